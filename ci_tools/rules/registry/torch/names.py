@@ -135,7 +135,7 @@ def _finding(context: Context, operators: OperatorLibrary, use: OperatorPlace, *
     meant = _probably_meant(operators, use) if with_advice else None
     severity: Severity | None
     if isinstance(use, Binding):
-        what, severity = "has a kernel", None if _cannot_exist(context, use, meant) else "warning"
+        what, severity = "has a kernel", None if _cannot_exist(context, use) else "warning"
     elif isinstance(use, PythonFunction):
         what = "has a fake" if use.dispatch_key == FAKE else "has a kernel"
         severity = "note" if _is_optional(context, use) else "warning"
@@ -154,14 +154,14 @@ def _finding(context: Context, operators: OperatorLibrary, use: OperatorPlace, *
     return error_if_built(context, finding, use.path)
 
 
-def _cannot_exist(context: Context, binding: Binding, meant: Declared | None) -> bool:
+def _cannot_exist(context: Context, binding: Binding) -> bool:
     """Whether neither another package nor Python code at run time is likely to declare a kernel's operator."""
     operators = library(context)
     if binding.is_conditional or not (operators.is_pytorch or _GPU_MACROS.issuperset(variables(binding.guard))):
         return False  # the branch may be for a release or a build that has the operator
     if not operators.owns(binding.namespace):
         return False
-    if binding.namespace == "aten" or (meant and _lacks_a_kernel(operators, meant, binding.dispatch_key)):
+    if binding.namespace == "aten":
         return True
     if operators.computed & {binding.namespace, ANY_NAMESPACE} or context.tree.unread():
         return False
@@ -169,7 +169,6 @@ def _cannot_exist(context: Context, binding: Binding, meant: Declared | None) ->
 
 
 def _lacks_a_kernel(operators: OperatorLibrary, schema: Declared, dispatch_key: str) -> bool:
-    """If so, a kernel with a similar name is a misspelling."""
     kernels = (each for each in operators.bindings if each.name == schema.name and each.namespace == schema.namespace)
     return not any(each.dispatch_key == dispatch_key for each in kernels)
 

@@ -109,16 +109,18 @@ def test_braces_and_strings_do_not_make_a_template(extension):
         ('lib = Library("mixer", "FRAGMENT")\nlib.define(schema)', "fade", "warning"),
         ('torch.library.custom_op(f"mixer::{name}", f, mutates_args=())', "fade", "warning"),
         ('torch.library.custom_op(f"other::{name}", f, mutates_args=())', "fade", "error"),
-        ('lib = Library("mixer", "FRAGMENT")\nlib.define(schema)', "blendd", "error"),
+        ('lib = Library("mixer", "FRAGMENT")\nlib.define(schema)', "blendd", "warning"),
+        ("", "blendd", "error"),
     ],
 )
 def test_python_may_declare_operators_at_run_time(extension, levels, python, name, level):
     assert levels(extension(BLEND, "", impl(name) | {"ops.py": python})) == [f"{level} entry-unresolved {name}"]
 
 
-def test_another_package_may_own_the_namespace_of_a_fragment(validate, levels):
+@pytest.mark.parametrize("name", ["fade", "blend_"])
+def test_another_package_may_own_the_namespace_of_a_fragment(validate, levels, name):
     files = {"csrc/a.cpp": f"TORCH_LIBRARY_FRAGMENT(mixer, m) {{ {BLEND} }}"}
-    assert levels(validate(files | impl("fade"))) == ["warning entry-unresolved fade"]
+    assert levels(validate(files | impl(name))) == [f"warning entry-unresolved {name}"]
 
 
 def test_an_unknown_macro_is_listed_once(extension):
