@@ -42,6 +42,7 @@ _TAGS = re.compile(r"(?i)(?<![a-z])tags?\b")
 _NAME_PIECE = re.compile(r"[\w:.*]*")
 _OWNERS = ("TORCH_LIBRARY", "STABLE_TORCH_LIBRARY")
 _BRANCHES = frozenset(("if", "else", "switch", "case", "catch"))
+_BEFORE_A_STATEMENT = frozenset((";", "{", "}", ")", "]", ":", "else", "do"))
 _LONGEST_GAP = 200  # characters between two tokens
 _MOST_WRAPPERS = 8  # macros around one another
 
@@ -191,7 +192,7 @@ class _FileReader:
     def _read_other_call(self, found: re.Match[str], library: _Library) -> None:
         following = self._unit.source.tokens(found.end(), found.end() + _LONGEST_GAP)
         before = self._unit.source.tokens(max(found.start() - _LONGEST_GAP, 0), found.start())
-        if found[0].endswith(";") and before and before[-1] not in ";{})" and not before[-1].isupper():
+        if found[0].endswith(";") and before and before[-1] not in _BEFORE_A_STATEMENT and not before[-1].isupper():
             return  # a variable or a constant
         if found[2].isupper() and not found[2].startswith(("TORCH_", "C10_", "AT_")):
             self._give_up(found.start(), library, f"the macro `{found[2]}` is not defined in the tree")

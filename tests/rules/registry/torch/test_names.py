@@ -128,6 +128,21 @@ def test_an_unknown_macro_is_listed_once(extension):
     assert item["reason"].startswith("line 3 and 1 more were not checked")
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "if (x) log(); else REGISTER_MORE;",
+        "switch (x) { case 1: REGISTER_MORE; }",
+        "do REGISTER_MORE; while (x);",
+        "if (x) [[likely]] REGISTER_MORE;",
+    ],
+)
+def test_an_unknown_macro_in_a_branch_may_declare_operators(extension, statement):
+    result = extension(f"{BLEND}\n{statement}", "", impl("fade"))
+    assert result["findings"] == []
+    assert any("`REGISTER_MORE`" in item["reason"] for item in result["unverified"])
+
+
 def test_a_misspelt_namespace(extension, levels):
     assert levels(extension(BLEND, "", impl("blend", "mixers"))) == ["warning entry-unresolved blend"]
     assert extension(BLEND, "", impl("blend", "torchvision")).brief == []
