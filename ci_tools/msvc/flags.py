@@ -9,11 +9,11 @@ from collections.abc import Callable, Container, Iterable
 
 from ci_tools.cmake import discovery
 from ci_tools.cmake.units import CompileUnit, Setting, UnitSettings
-from ci_tools.cpp import includes
-from ci_tools.cpp.conditions import variables
+from ci_tools.cpp import files, includes
+from ci_tools.cpp.conditions import both, variables
 from ci_tools.cpp.tokens import integer
 from ci_tools.msvc import missing_headers
-from ci_tools.msvc.branches import branch_is_compiled
+from ci_tools.msvc.branches import branch_is_compiled, on_windows
 from ci_tools.msvc.built import has_framework_preset, is_left_out, windows_build
 from ci_tools.source.context import Context, fact
 from ci_tools.source.tree import HEADERS
@@ -83,8 +83,18 @@ def _values(context: Context, settings: UnitSettings, names: Container[str]) -> 
 
 
 def _may_be_changed(context: Context, settings: UnitSettings, macro: str) -> bool:
-    is_undefined = bool(context.tree.search(rf"#[ \t]*undef[ \t]+{re.escape(macro)}\b"))
-    return is_undefined or _has_option(settings, f"U{re.escape(macro)}")
+    return _has_option(settings, f"U{re.escape(macro)}") or _is_changed_in_a_source(context, macro)
+
+
+@fact
+def _is_changed_in_a_source(context: Context, macro: str) -> bool:
+    """A `#define` replaces the value from the command line, with only a warning, unless it is just a default."""
+    for path in context.tree.search(rf"#[ \t]*(?:define|undef)[ \t]+{re.escape(macro)}\b"):
+        source = files.source(context, path)
+        guards = (source.guard(directive.start) for directive in source.macro_directives.get(macro, ()))
+        if any(on_windows(context, both(guard, f"defined({macro})")) for guard in guards):
+            return True
+    return False
 
 
 def is_cxx20(context: Context, path: str) -> bool | None:

@@ -355,6 +355,21 @@ def test_a_targets_definition_decides_an_if(verdict, path, condition, commands, 
 
 
 @pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("#define FAST 0", "unverified"),
+        ("#ifdef _MSC_VER\n#  define FAST 0\n#endif", "unverified"),
+        ("#ifndef FAST\n#define FAST 0\n#endif", "error"),
+        ("#ifndef _WIN32\n#define FAST 0\n#endif", "error"),
+        ("// #define FAST 0", "error"),
+    ],
+)
+def test_a_source_may_replace_a_targets_definition(verdict, header, expected):
+    files = {"CMakeLists.txt": "add_library(a a.cc)\nadd_definitions(-DFAST=1)", "a.h": header}
+    assert verdict(files | {"a.cc": f'#include "a.h"\n#if FAST\n{POSIX}#endif'}) == expected
+
+
+@pytest.mark.parametrize(
     ("sources", "option", "expected"),
     [("src", "OFF", "unverified"), ("src", "ON", "error"), ("src/dsp", "OFF", "error")],
 )
