@@ -10,7 +10,7 @@ from itertools import chain
 
 from ci_tools.github.payloads import Pull
 from ci_tools.pull_request.fault_line import FaultLine
-from ci_tools.pull_request.tool_commands import build_command, command_of_test
+from ci_tools.pull_request.tool_commands import build_command, command_of_test, folder_to_run_in
 from ci_tools.record import OPTIONS, Record
 from ci_tools.triage.verdict import Verdict
 
@@ -23,7 +23,8 @@ def command_for(verdict: Verdict, fault: FaultLine, repo: str, pull: Pull | None
     if record:
         words, folder = _of_kcheck(record, fault, repo, pull), record.folder
     else:
-        words, folder = _of_other_tool(verdict, fault), ""
+        words = _of_other_tool(verdict, fault)
+        folder = folder_to_run_in(words, verdict)
     if not words or (folder and not _VALUE.fullmatch(folder)):
         return ""
     return (f"cd {shlex.quote(folder)} && " if folder else "") + shlex.join(words)

@@ -1,5 +1,6 @@
 """The command of a build tool or a test runner that repeats one failure. See `reproduce.py` for what keeps it safe."""
 
+import posixpath
 import re
 
 from ci_tools.pull_request.cases import is_of_ctest, is_of_gtest
@@ -13,6 +14,9 @@ _NAME = r"\w[\w.+-]*"
 _PATH = rf"(?:\./)?(?:{_NAME}/)*{_NAME}/?(?= |;|$)"  # relative, and never upwards
 _TEST_PROGRAM = re.compile(rf"(?:\./|{_NAME}/)(?:{_NAME}/)*{_NAME}(?<!\.sh|\.py)(?<!\.bat|\.cmd|\.ps1)(?= |$)")
 _BUILD_COMMAND = re.compile(r"(?:cmake --build|ninja|make|bazel build|meson compile|msbuild)(?: [\w./=:,+-]+)*")
+_BUILD_TOOL = r"cmake(?:\.exe)? --build|meson compile|(?:ninja|g?make|mingw32-make)(?:\.exe)?"
+_BUILD_IN = r"--build |-C ?|--directory[ =]"
+_CTEST = r"ctest(?:\.exe)?"
 _CMAKE_TARGET = re.compile(rf"CMakeFiles/({_NAME})\.dir/")
 _NINJA_TARGET = re.compile(rf"^FAILED: (?:\[code=\d+\] )?({_PATH})")
 _MSBUILD_PROJECT = re.compile(rf"\[(?:[^\[\]]*/)?({_NAME})\.vcxproj\]$")
@@ -49,8 +53,41 @@ def _cmake(target: str, step: str) -> list[str]:
 
 
 def _build_folder(step: str) -> str:
-    found = re.search(rf"(?:--build|(?:ninja|make|compile) -C|\bcd) ({_PATH})", step)
-    return found[1] if found else _USUAL_BUILD_FOLDER
+    return _folder_of(_BUILD_TOOL, _BUILD_IN, step) or _USUAL_BUILD_FOLDER
+
+
+def _folder_of(tool: str, option: str, step: str) -> str:
+    """The folder that a tool works on, from where the step starts. Empty if that is not known."""
+    start, command = _find_command(tool, step)
+    given = re.search(rf" (?:{option})(?!-)(\S+)", command)
+    folder = given[1].strip("\"'") if given else ""
+    return _if_plain(posixpath.normpath(posixpath.join(start, folder)) if start else folder)
+
+
+def _find_command(tool: str, step: str) -> tuple[str, str]:
+    """Where `cd` has led when a step first runs a tool, and that command. Only plain paths are followed."""
+    folder = ""
+    for part in re.split(r"&&|\|\||;", step):
+        command = part.strip(" ()")
+        if change := re.fullmatch(r"(?:cd|pushd) +(?:/d )?(.+)", command):
+            folder = _if_plain(posixpath.normpath(posixpath.join(folder, change[1].strip("\"'"))))
+        elif command == "popd":
+            folder = ""
+        elif found := re.search(rf"(?:^|[ /])(?:{tool})(?= |$)", command.partition(" install ")[0]):
+            return folder, command[found.start() :]  # and not `pip install ninja`
+    return "", ""
+
+
+def _if_plain(path: str) -> str:
+    return path if re.fullmatch(_PATH, path) else ""
+
+
+def folder_to_run_in(words: list[str], verdict: Verdict) -> str:
+    """A preset is found only from the folder of its file. The other commands have their folder as an argument."""
+    if "--preset" not in words:
+        return ""
+    folder, _ = _find_command(_CTEST if "ctest" in words else _BUILD_TOOL, _slashed(verdict.step))
+    return folder
 
 
 def command_of_test(verdict: Verdict, fault: FaultLine) -> list[str]:
@@ -65,11 +102,16 @@ def command_of_test(verdict: Verdict, fault: FaultLine) -> list[str]:
 
 
 def _ctest(step: str) -> list[str]:
-    place = _option("--preset", step) or _option("--test-dir", step)
-    if not place and (folder := re.search(rf"\bcd ({_PATH})", step)):
-        place = ["--test-dir", folder[1]]
+    place = _option("--preset", step)
+    if not place and (folder := _test_folder(step)):
+        place = ["--test-dir", folder]
     build_type = _option("--build-config", step) or _option("-C", step)
     return ["ctest", *place, *(build_type if "ctest" in step else []), "--output-on-failure"]
+
+
+def _test_folder(step: str) -> str:
+    """A step with no `ctest` may run it through the build's `test` target."""
+    return _folder_of(_CTEST, "--test-dir[ =]", step) if "ctest" in step else _folder_of(_BUILD_TOOL, _BUILD_IN, step)
 
 
 def _gtest(verdict: Verdict, test: str, step: str) -> list[str]:
