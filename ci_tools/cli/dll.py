@@ -33,7 +33,8 @@ def command(
     """
     selection = _selection(_project(files, config_file), ignore)
     if not (find_spec("lief") and find_spec("pycxxfilt")):
-        raise KcheckError("`kcheck dll` needs lief and pycxxfilt", "Install kcheck with its extra, as `kcheck[dll]`.")
+        hint = "In your clone of kcheck, run `pip install '.[dll]'`."
+        raise KcheckError("`kcheck dll` needs lief and pycxxfilt", hint)
     from ci_tools.binary.check import check
 
     with progress("Reading binaries") as update:

@@ -147,7 +147,7 @@ def test_files_that_cannot_be_binaries(kcheck, write):
 def test_without_the_extra():
     code = "import sys; sys.modules['lief'] = None; from ci_tools.cli import main; main(['dll', '.'])"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert (done.returncode, "`kcheck[dll]`" in done.stderr) == (3, True)
+    assert (done.returncode, "`pip install '.[dll]'`" in done.stderr) == (3, True)
 
 
 @pytest.mark.parametrize("flags", [(), ("/merge:.rdata=.text",)])
