@@ -114,7 +114,12 @@ def test_a_run_on_the_base_answers_for_the_merge_base(kcheck, write, git, comput
     assert len(computed) == len(set(computed))
 
 
-def test_a_run_on_the_base_reads_the_build_for_pull_requests(validate, write, git, computed):
+@pytest.mark.parametrize(("event", "reads_ahead"), [("push", True), ("", True), ("pull_request", False)])
+def test_a_run_on_the_base_reads_the_build_for_pull_requests(
+    validate, write, git, computed, monkeypatch, event, reads_ahead
+):
+    monkeypatch.setenv("GITHUB_ACTIONS", "true" if event else "")
+    monkeypatch.setenv("GITHUB_EVENT_NAME", event)
     script = "project(p)\nif(WIN32)\nadd_library(a a.cc)\nendif()"
     root = write({"CMakeLists.txt": script, "a.cc": "int a;"})
     git(root, "init")
@@ -122,7 +127,7 @@ def test_a_run_on_the_base_reads_the_build_for_pull_requests(validate, write, gi
     computed.clear()
     (finding,) = validate({"a.cc": "#include <sys/mman.h>"}, select="windows")["findings"]
     assert finding["severity"] == "error"
-    assert not [key for key in computed if key.startswith("cmake.build:")]
+    assert any(key.startswith("cmake.build:") for key in computed) != reads_ahead
 
 
 def test_kcheck_is_known_by_its_content(write, tmp_path):
