@@ -1,5 +1,6 @@
 """What a port to another device lacks: an operator in its bindings, or a source in its build script."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import permutations
@@ -17,6 +18,7 @@ from ci_tools.rules.registry.torch.builds import FOR_ROCM
 from ci_tools.rules.registry.torch.flags import find_usual_build, on_the_host
 from ci_tools.source.context import Context
 
+_FINDS_FILES = re.compile(r"glob(?!al)|\b(?:listdir|f?walk|iterdir|scandir)\b")
 _FEWEST_SHARED = 3  # schemas of two files that are versions of one another
 
 
@@ -60,7 +62,7 @@ def unlisted_sources(context: Context) -> Iterator[Finding]:
 
 
 def _lists_every_source(context: Context, script: str) -> bool:
-    return script.endswith(".py") and "glob" not in context.tree.text(script)
+    return script.endswith(".py") and not _FINDS_FILES.search(context.tree.text(script))
 
 
 def _definitions_elsewhere(context: Context, binding: Binding) -> list[Function]:

@@ -171,7 +171,19 @@ def test_rocms_definition_has_other_parameters(extension, levels):
     assert extension(BOUND, DECLARED, {"csrc/a.hip": DEFINED}).brief == []
 
 
-@pytest.mark.parametrize(("more", "found"), [("[]", [WARNING]), ('["csrc/a.cu"]', []), ("glob(pattern)", [])])
+@pytest.mark.parametrize(
+    ("more", "found"),
+    [
+        ("[]", [WARNING]),
+        ("global_sources", [WARNING]),
+        ('["csrc/a.cu"]', []),
+        ("glob(pattern)", []),
+        ("recursive_glob(pattern)", []),
+        ("os.listdir(folder)", []),
+        ("sources_in(os.walk(folder))", []),
+        ("list(folder.iterdir())", []),
+    ],
+)
 def test_one_setup_script_leaves_the_source_out(extension, levels, more, found):
     scripts = {"setup.py": '["csrc/bindings.cpp", "csrc/a.cu"]', "setup_rocm.py": f'["csrc/bindings.cpp"] + {more}'}
     assert levels(extension(BOUND, DECLARED, {"csrc/a.cu": DEFINED, **scripts})) == found
