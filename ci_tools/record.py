@@ -35,6 +35,7 @@ OPTIONS = (
 _MOST_SYMPTOMS = 100
 _LONGEST_LINE = 1 << 16
 _NUMBER = r"-?\b\d+(?:\.\d+)?(?:e[+-]\d+)?"
+_HEX_NUMBER = r"\b0x[\da-fA-F]+"
 # The numbers that differ between two runs of one failure.
 _NOT_A_VALUE = r"""(?xi)
       \.[a-z]\w{0,5} [:(] \d+ (?:[:,]\d+)?                  # a place in a file
@@ -43,7 +44,8 @@ _NOT_A_VALUE = r"""(?xi)
     | \b(?:localhost|127\.0\.0\.1):\d+
     | \b\d{4}-\d\d-\d\d | \b\d+:\d\d:\d\d[.,\d]* (?:\ +\d+)?  # a time, and glog's thread after it
     | \b\d+(?:\.\d+)?\ ?(?:ms|s|sec|seconds)\b
-    | \b0x[\da-f]+ | \b(?=\d*[a-f])[\da-f]{7,}\b              # an address or a hash
+    | \b0x[\da-f]{5,} | \b(?=\d*[a-f])[\da-f]{7,}\b          # an address or a hash
+    | \+\ ?0x[\da-f]+                                       # an offset in a stack trace
 """
 
 Text = Annotated[str, msgspec.Meta(max_length=LONGEST_TEXT)]
@@ -98,7 +100,7 @@ def decode(line: str) -> Record | None:
 
 def symptom(name: str, message: str = "") -> str:
     """A short digest of one failure: of its test's name and its words, and after a dash, of its numbers."""
-    numbers = re.findall(_NUMBER, re.sub(_NOT_A_VALUE, " ", _without_folders(message)))
+    numbers = re.findall(f"{_HEX_NUMBER}|{_NUMBER}", re.sub(_NOT_A_VALUE, " ", _without_folders(message)))
     return _digests(f"{name} {without_details(message)}", " ".join(numbers))
 
 
@@ -118,7 +120,7 @@ def without_values(symptoms: Iterable[str]) -> set[str]:
 def without_details(text: str) -> str:
     """A line without folders, temporary names, addresses and numbers."""
     words = " ".join(_without_folders(text).split())
-    return re.sub(rf"\b0x[\da-fA-F]+|{_NUMBER}(?![\da-f])|\b[\da-f]{{7,}}\b", "N", words)
+    return re.sub(rf"{_HEX_NUMBER}|{_NUMBER}(?![\da-f])|\b[\da-f]{{7,}}\b", "N", words)
 
 
 def _without_folders(text: str) -> str:

@@ -88,9 +88,16 @@ def test_many_symptoms_match_only_an_equal_set():
         "pool.cpp({0},{0}): error C2039: 'rank' is not a member",
         "./run.sh: line {0}: {0} Segmentation fault (core dumped) ./tests",
         "=={0}==ERROR: AddressSanitizer: heap-use-after-free on address 0x60{0}f",
+        "./tests(main+0x{0}) [0x55d0c{0}]",
         "F0302 08:00:{0}.1{0} {0} pool.cc:{0}] Check failed: rank == 4",
         "TimeoutError: localhost:{0} gave no answer in {0}.5 seconds (pid {0})",
     ],
 )
 def test_places_times_and_addresses_are_no_part_of_a_symptom(message):
     assert record.symptom("", message.format(12)) == record.symptom("", message.format(34))
+
+
+@pytest.mark.parametrize("values", [("0x10", "0x20"), ("0xBEEF", "0xFEED")])
+def test_a_short_hexadecimal_number_is_a_value(values):
+    symptoms = {record.symptom("", f"Which is: {value}") for value in values}
+    assert (len(symptoms), len(record.without_values(symptoms))) == (2, 1)
