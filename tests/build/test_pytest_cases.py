@@ -11,6 +11,8 @@ import time
 import junitparser
 import pytest
 
+from ci_tools.build.runners.pytest import is_command
+
 OLD_PYTHON = os.environ.get("KCHECK_OLD_PYTEST")
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs sh, or signals")
 
@@ -339,3 +341,23 @@ def test_a_step_s_own_retries_hold_until_its_runner_starts(project, monkeypatch)
     fetch = "[ -e once ] || { touch once; echo 'curl: (56) Recv failure: Connection reset by peer'; exit 56; }"
     project.make("def test_a(): pass", run=["sh", "-c", f"{fetch}\n{shlex.join(project.pytest)}"], step={"retries": 1})
     assert project.test() == (0, {"test_a": "passed"})
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("pytest -x", True),
+        ("python -m pytest", True),
+        ("uv run --python=3.12 pytest", True),
+        ("DEVICE=cpu pytest", True),
+        ("/usr/bin/env -u HOME A=1 B=2 pytest", True),
+        ("cmake -E env --unset=HOME A=1 pytest", True),
+        ("make pytest", False),
+        ("make DEVICE=cpu pytest", False),
+        ("make run DEVICE=cpu pytest", False),
+        ("make --jobs=2 pytest", False),
+        ("env A=1 make DEVICE=cpu pytest", False),
+    ],
+)
+def test_whether_pytest_is_the_program(line, expected):
+    assert is_command(line.split()) == expected

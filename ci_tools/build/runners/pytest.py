@@ -33,6 +33,7 @@ _COMMAND = re.compile(
 _IN_PYTHON = re.compile(r"""pytest\.main\(|(?:\[|-m["'],)\s*["']pytest["']\s*,""")
 _ONLY_INFORMS = {"--collect-only", "--collectonly", "--co", "--version", "--help", "-h", "--fixtures", "--markers"}
 _PROGRAM = re.compile(r"(?:.*[/\\])?py\.?test(?:-3|\.exe)?")
+_ENV = re.compile(r"(?:.*[/\\])?env(?:\.exe)?")
 _MODULE_OPTION = re.compile(r"-[a-zA-Z]*m")
 _IGNORES_VARIABLES = re.compile(r"-[bBdOPqsSuv]*[IE][a-zA-Z]*")
 _TOX = re.compile(r"(?:^|[\s/\\])tox(?:\.exe)?(?:\s|$)")
@@ -60,10 +61,21 @@ def is_started_by(text: str) -> bool:
 
 def is_command(arguments: Sequence[str]) -> bool:
     """Whether pytest is the program, and not a mere argument as in `make pytest`."""
-    for before, argument in itertools.pairwise(["run", *arguments]):
-        if _PROGRAM.fullmatch(argument) and (before == "run" or "=" in before or _MODULE_OPTION.fullmatch(before)):
-            return True
-    return False
+    return any(_PROGRAM.fullmatch(word) and _is_launcher(arguments[:at]) for at, word in enumerate(arguments))
+
+
+def _is_launcher(words: Sequence[str]) -> bool:
+    """Whether these words start the program that follows them, as `python -m`, `uv run` and `env NAME=value` do."""
+    if words and _MODULE_OPTION.fullmatch(words[-1]):
+        return True
+    has_variables = False
+    for before, word in reversed(list(itertools.pairwise(["", *words]))):
+        if word.startswith("-") or before in ("-u", "--unset"):
+            continue
+        if "=" not in word:
+            return bool(_ENV.fullmatch(word)) or (word == "run" and not has_variables)
+        has_variables = True
+    return True
 
 
 def only_informs(arguments: Sequence[str]) -> bool:
