@@ -63,6 +63,38 @@ def test_a_refreshed_comment_keeps_the_sections_of_its_commit(github, ended, wri
     assert "Wait for a fix" in after and after.endswith(sections) == is_current
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"s/Kernels.md": "Adds `relu_6`."},
+        {"s/Details.md": "Adds `relu_6`."},
+        {"s/a.md": "# A_b & <c> @me\nAdds `relu_6`.\n## CPU\nOne"},
+        {"s/a.md": "# CPU\nAdds `relu_6`.\n# GPU\nNone"},
+        {"s/a.md": "Adds `relu_6`.\n```\n<!-- kcheck-sections -->\n```"},
+        {"s/relu_6.md": "<?xml?>", "s/size.md": "3 MB"},
+    ],
+)
+def test_a_refreshed_comment_keeps_a_section_that_shows_no_heading(github, ended, write, files):
+    broken = job("Build", "failure", log=compile_error("src/core/tensor.cc"))
+    base = github.base_run().attempt(job("Build", "in_progress"))
+    before = ended(github.run().attempt(broken), "--section", write(files) / "s")
+    sections = before[before.rindex("<details>") :]
+    assert "relu" in sections
+    base.attempts.clear()
+    after = ended(base.attempt(broken))
+    assert "Wait for a fix" in after and after.endswith(sections)
+
+
+def test_a_refreshed_comment_keeps_sections_that_have_no_mark(github, ended, write):
+    broken = job("Build", "failure", log=compile_error("src/core/tensor.cc"))
+    base = github.base_run().attempt(job("Build", "in_progress"))
+    before = ended(github.run().attempt(broken), "--section", write({"s/a.md": "One", "s/b.md": "Two"}) / "s")
+    github.comments[0]["body"] = before.replace("<!-- kcheck-sections -->\n", "")
+    base.attempts.clear()
+    after = ended(base.attempt(broken))
+    assert "Wait for a fix" in after and after.endswith(before[before.rindex("<details>") :])
+
+
 def test_a_failure_in_the_merge_queue_is_posted_and_a_pass_is_not(github, ended):
     queued = {"sha": "c" * 40, "event": "merge_group", "branch": QUEUE, "owner": "example"}
     assert ended(github.run("Docs", **queued).attempt(job("Docs"))) == ""

@@ -56,6 +56,7 @@ class Rendered(HTMLParser):
 
 
 def assert_inert(markdown):
+    markdown = re.sub(r"(?m)^<!-- kcheck-sections? -->\n(?=<details>)", "", markdown, count=1)  # kcheck's own mark
     page = Rendered(markdown)
     assert not page.open
     assert not {"img", "comment", "script"} & set(page.tags)

@@ -23,7 +23,7 @@ from ci_tools.render.pull_request.blocks import (
 )
 from ci_tools.render.pull_request.details import details
 from ci_tools.render.pull_request.json import as_json
-from ci_tools.render.pull_request.markdown import Part, fit
+from ci_tools.render.pull_request.markdown import ONE_SECTION_MARK, SECTIONS_MARK, Part, fit
 from ci_tools.render.pull_request.runner_tables import runner_tables
 from ci_tools.render.pull_request.words import ICONS, Words
 
@@ -89,8 +89,8 @@ class ReportPage:
         if len(self.sections) == 1:
             first, *rest = self.sections[0]
             if rest and isinstance(first, Heading) and text_of(first.line) == title:  # the fold says it already
-                return [Part(rest, 3, fold=title)]
-        return [Part(section, 3, fold=title) for section in self.sections]
+                return [Part(rest, 3, fold=title, mark=ONE_SECTION_MARK)]
+        return [Part(section, 3, fold=title, mark=SECTIONS_MARK) for section in self.sections]
 
     def _verdict(self) -> Stack:
         overview, words = self.overview, self.words

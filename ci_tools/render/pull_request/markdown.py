@@ -24,6 +24,10 @@ from ci_tools.render.pull_request.blocks import (
 from ci_tools.render.pull_request.words import Words
 from ci_tools.untrusted import defuse, markdown_block, markdown_code, markdown_text, mask_secrets
 
+# By these, a later run finds the sections in a comment.
+SECTIONS_MARK = "<!-- kcheck-sections -->\n"
+ONE_SECTION_MARK = "<!-- kcheck-section -->\n"  # the title of its fold is its heading
+
 _ROWS = (10_000, 300, 100, 30, 10, 3)  # ever fewer for each list, table and excerpt, until a part fits
 _GAP = "\n\n"
 _LONGEST_URL = 500
@@ -34,6 +38,7 @@ class Part(NamedTuple):
     rank: int = 0  # the lowest get their room first
     whole: bool = False  # left out if it does not fit, rather than shortened
     fold: str = ""  # the title under which it is folded, together with its neighbours that have the same
+    mark: str = ""  # a hidden line before that fold
 
 
 def fit(parts: Sequence[Part], words: Words, room: int) -> str:
@@ -42,8 +47,8 @@ def fit(parts: Sequence[Part], words: Words, room: int) -> str:
     if _size(everything := _assembled(parts, full)) <= room:
         return everything
     notice = _line(words("cut"))
-    titles = [title for title, _ in groupby(part.fold for part in parts) if title]
-    room -= _size(notice) + sum(_size(_folded(title, "") + _GAP) for title in titles)
+    folds = [mark + _folded(title, "") for (title, mark), _ in groupby(parts, _fold_of) if title]
+    room -= _size(notice) + sum(_size(fold + _GAP) for fold in folds)
     if room < 0:
         return ""
     page = _assembled(parts, _share_out(parts, full, words, room))
@@ -73,11 +78,15 @@ def _share_out(parts: Sequence[Part], full: list[str], words: Words, room: int) 
 
 def _assembled(parts: Sequence[Part], texts: list[str]) -> str:
     page = ""
-    for title, pairs in groupby(zip(parts, texts, strict=True), lambda pair: pair[0].fold):
+    for (title, mark), pairs in groupby(zip(parts, texts, strict=True), lambda pair: _fold_of(pair[0])):
         if text := _GAP.join(text for _, text in pairs if text):
             gap = "\n" if title and page.endswith("</details>") else _GAP
-            page += (gap if page else "") + (_folded(title, text) if title else text)
+            page += (gap if page else "") + (mark + _folded(title, text) if title else text)
     return page
+
+
+def _fold_of(part: Part) -> tuple[str, str]:
+    return part.fold, part.mark
 
 
 def _folded(title: str, text: str) -> str:

@@ -34,6 +34,7 @@ from ci_tools.render.pull_request.blocks import (
     plain,
     text_of,
 )
+from ci_tools.render.pull_request.markdown import ONE_SECTION_MARK, SECTIONS_MARK
 from ci_tools.render.pull_request.words import Words
 from ci_tools.untrusted import mask_secrets, printable
 
@@ -83,17 +84,27 @@ def read_sections(paths: Sequence[Path], words: Words) -> list[list[Block]]:
 
 
 def sections_of_comment(comment: str, sha: str) -> list[list[Block]]:
-    """Those in a comment of kcheck's, if it is about this commit. Only sections have headings below the verdict's."""
+    """Those in a comment of kcheck's, if it is about this commit."""
     verdict, _, _ = comment.partition("\n\n")
     if f"`{sha[:7]}`" not in verdict:
         return []
-    tokens = MarkdownIt("commonmark").parse(comment)
-    starts = [token.map[0] for token in tokens if token.type == "heading_open" and token.tag != "h2" and token.map]
-    if not starts:
-        return []
+    lines = with_lf(comment).replace("\u200b", "").split("\n")  # rendering puts it into mentions again
+    for token in MarkdownIt("commonmark").parse("\n".join(lines)):
+        start, end = token.map or (0, 0)
+        if token.type == "html_block" and ONE_SECTION_MARK in token.content:
+            title = _untagged(token.content.partition(ONE_SECTION_MARK)[2])
+            _, *blocks = parse("\n".join(["#" * _TOP_LEVEL, *lines[end:]]))  # this heading keeps the others' levels
+            return [[Heading(_TOP_LEVEL, plain(title)), *blocks]]
+        if token.type == "html_block" and SECTIONS_MARK in token.content:
+            return _split_at_headings(lines[end:])
+        if token.type == "heading_open" and token.tag != "h2":  # a comment with no mark: only sections have these
+            return _split_at_headings(lines[start:])
+    return []
+
+
+def _split_at_headings(lines: list[str]) -> list[list[Block]]:
     sections: list[list[Block]] = []
-    text = "\n".join(comment.split("\n")[starts[0] :])
-    for block in parse(text.replace("\u200b", "")):  # rendering puts it into mentions again
+    for block in parse("\n".join(lines)):
         if not sections or (isinstance(block, Heading) and block.level == _TOP_LEVEL):
             sections.append([])
         sections[-1].append(block)
