@@ -85,6 +85,12 @@ runs:
         key: kcheck-${{ runner.os }}-${{ runner.arch }}-${{ github.job }}-${{ github.event.pull_request.base.sha || github.sha }}
         restore-keys: kcheck-${{ runner.os }}-${{ runner.arch }}-${{ github.job }}-
 
+    - id: unsaved
+      name: Note that the cache is not saved
+      if: inputs.cache == 'false' && steps.install.outputs.is-new
+      shell: bash
+      run: touch "$RUNNER_TEMP/kcheck/cache-is-not-saved"
+
     - id: run
       name: Run kcheck
       if: inputs.args != ''

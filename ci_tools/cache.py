@@ -21,7 +21,7 @@ def chosen_folder() -> str:
 
 
 def folder() -> Path:
-    if chosen := chosen_folder():
+    if chosen := chosen_folder() or os.environ.get("KCHECK_UNSAVED_CACHE_DIR"):  # the action, with `cache: false`
         return Path(chosen)
     import platformdirs
 

@@ -43,9 +43,8 @@ def step(tmp_path, need):
         values |= {"steps.python.outputs.python-path": python, "steps.install.outputs.python": python}
         values |= {"runner.temp": temp}
         env = {name: value for name, value in os.environ.items() if name != "GITHUB_TOKEN"}
-        env |= {
-            key: re.sub(r"\$\{\{ (.*?) }}", lambda m: str(values[m[1]]), text) for key, text in found["env"].items()
-        }
+        for key, text in found.get("env", {}).items():
+            env[key] = re.sub(r"\$\{\{ (.*?) }}", lambda m: str(values[m[1]]), text)
         env |= {name: str(tmp_path / name) for name in ("GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
         env |= {"RUNNER_TEMP": str(tmp_path / "runner temp"), "GITHUB_ACTION_PATH": str(ROOT)}
         env |= {"RUNNER_OS": "Linux" if sys.platform == "linux" else "macOS"}
@@ -140,6 +139,27 @@ def test_only_a_push_can_save_the_cache():
     assert saving["if"].endswith("&& github.event_name == 'push'")
     assert "||" not in saving["if"]
     assert len({(step["with"]["path"], step["with"]["restore-keys"]) for step in caching}) == 1
+
+
+def test_a_push_reads_the_build_ahead_only_for_a_cache_that_is_saved(step, write, git, tmp_path, monkeypatch):
+    monkeypatch.delenv("KCHECK_CACHE_DIR")
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    monkeypatch.setenv("GITHUB_EVENT_NAME", "push")
+    git(write({"CMakeLists.txt": "add_library(a a.cc)", "a.cc": "int a;"}, tmp_path / "project"), "init")
+    home = tmp_path / "runner temp" / "kcheck"
+    python = uninstalled(home)
+
+    def size_of_a_new_cache():
+        done = step("run", python, args="validate project --select windows")
+        assert done.returncode == 0, done.stderr
+        size = sum(file.stat().st_size for file in (home / "cache").iterdir())
+        shutil.rmtree(home / "cache")
+        return size
+
+    saved = size_of_a_new_cache()
+    assert STEPS["unsaved"]["if"].startswith("inputs.cache == 'false' &&")
+    assert step("unsaved").returncode == 0
+    assert 0 < size_of_a_new_cache() < saved - 100  # the model of the build is larger than that
 
 
 def test_the_reporter_replays_the_incident(github, step, write, tmp_path, monkeypatch):

@@ -13,7 +13,8 @@ def main(args: list[str] | None = None) -> None:
     home = Path(sys.prefix).parent
     _restore_library_path()
     # A runner's home folder outlives the job, so a pull request could write a cache there for the base branch.
-    os.environ.setdefault("KCHECK_CACHE_DIR", str(home / "cache"))
+    variable = "KCHECK_UNSAVED_CACHE_DIR" if (home / "cache-is-not-saved").exists() else "KCHECK_CACHE_DIR"
+    os.environ.setdefault(variable, str(home / "cache"))
     if args and args[0].isalpha() and (home / "missing-extras" / args[0]).exists():
         _add_extra(home, args[0])
     from ci_tools import cli
