@@ -11,6 +11,7 @@ from ci_tools.cpp.conditions import both, variables
 from ci_tools.cpp.declarations import Declaration, is_macro_like
 from ci_tools.cpp.macros import define
 from ci_tools.cpp.words import words_in
+from ci_tools.globs import matcher
 from ci_tools.msvc.branches import on_windows
 from ci_tools.msvc.modules import modules
 from ci_tools.source.context import Context, fact, shared
@@ -144,8 +145,28 @@ def macro_for(context: Context, header: str, module: Module | None, *, is_for_te
         return nearby
     if nearby := _most_used(_uses_in_folder(context, posixpath.dirname(header)), own):
         return nearby
-    known = own or list(export_macros(context))
+    known = own or _macros_of_the_project(context)
     return known[0] if own or len(known) == 1 else f"__declspec({EXPORT})"
+
+
+@fact
+def _macros_of_the_project(context: Context) -> list[str]:
+    """One that only excluded files name belongs to another library, such as a copy of GoogleTest."""
+    if not context.config.exclude:
+        return list(export_macros(context))
+    named = {word for header in _own_users(context) for word in _macros_named_in(context, header)}
+    return sorted(named)
+
+
+@fact
+def _macros_named_in(context: Context, header: str) -> list[str]:
+    text = context.tree.text(header)
+    return [name for name in export_macros(context) if name in text and re.search(rf"\b{name}\b", text)]
+
+
+def _own_users(context: Context) -> list[str]:
+    excluded = matcher(context.config.exclude)
+    return [header for header in users(context) if not excluded(header)]
 
 
 def _most_used(counts: dict[str, int], allowed: list[str]) -> str:
@@ -164,7 +185,7 @@ def _uses(context: Context, header: str) -> dict[str, int]:
 @fact
 def _uses_in_folder(context: Context, folder: str) -> dict[str, int]:
     counts: Counter[str] = Counter()
-    for header in users(context):
+    for header in _own_users(context):
         if posixpath.dirname(header) == folder:
             counts.update(_uses(context, header))
     return counts

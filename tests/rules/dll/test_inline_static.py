@@ -148,6 +148,22 @@ def test_fix(check, header, declaration):
     assert code == f"CORE_API {declaration}"
 
 
+@pytest.mark.parametrize("library", ["vendor/test.h", "src/test.h"])
+@pytest.mark.parametrize(
+    ("own", "macro"), [("", "__declspec(dllexport)"), ("#define OWN_API __declspec(dllexport)", "OWN_API")]
+)
+def test_fix_names_no_macro_of_an_excluded_library(validate, library, own, macro):
+    files = {
+        "kcheck.yaml": "exclude: [test.h, user.h]",
+        library: "#define TEST_API __declspec(dllexport)",
+        library.replace("test", "user"): "TEST_API void run();",
+        "include/api.h": own,
+        "src/a.h": GET,
+    }
+    [finding] = validate(files, select="dll-inline-static")["findings"]
+    assert finding["help"].endswith(f"\n{macro} R& get();")
+
+
 def test_fix_with_no_source_names_a_new_one(check):
     [finding] = check({"core/a.h": GET, "core/b.cpp": "", "app/a.cpp": ""})["findings"]
     assert "a new `core/a.cpp`" in finding["help"]
