@@ -63,6 +63,16 @@ _SECRET_VARIABLES = (
 )
 _SHORTEST_SECRET = 8
 
+_PRIVATE_KEY = "PRIVATE KEY"
+_KEY_BEGINS = r"BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?----"
+_KEY_ENDS = r"END [A-Z0-9 ]{0,20}PRIVATE KEY"
+_KEY_LINES = r"""(?x)
+    (?<!\\) [A-Za-z0-9+/]{60,} =*                      # a full line, which has 64 characters or more
+    (?: (?: \\{1,4}[rn] | [ \t\r] )++ [A-Za-z0-9+/=]+ )*  # the others, if JSON or a shell has joined them
+"""
+_LAST_KEY_LINE = r"""(?<![A-Za-z0-9+/=\\])[A-Za-z0-9+/=]++(?=(?:\\[rn]|["',;\s\\-])*+$)"""
+_LONGEST_KEY_GAP = 6  # lines that are not base64, such as the headers of an encrypted key
+
 
 def harmless(text: str) -> str:
     """`text` with no terminal escape, secret or workflow command."""
@@ -89,6 +99,51 @@ def mask_secrets(text: str) -> str:
     return _mask(text)
 
 
+class PrivateKeyMask:
+    """Masks the base64 of PEM private keys, in text that comes in pieces of whole lines.
+
+    Each line keeps its place and its prefix, such as a time. A key may lack its end, and a program may print only the
+    words that begin one, so only what looks like a key's line is masked.
+    """
+
+    def __init__(self) -> None:
+        self._lines_left = 0  # in which more of a key may come
+        self._prefix_words: int | None = None  # before the key's text in the last line, if that had any
+
+    def feed(self, data: bytes) -> bytes:
+        if not self._lines_left and _PRIVATE_KEY.encode() not in data:
+            return data
+        return self.mask(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+    def mask(self, text: str) -> str:
+        return "\n".join(map(self._line, text.split("\n")))
+
+    def _line(self, line: str) -> str:
+        if not line or not (self._lines_left or _PRIVATE_KEY in line):
+            return line
+        visible = _visible(line)
+        parts = re.split(f"({_KEY_BEGINS}|{_KEY_ENDS})", visible)
+        for index, part in enumerate(parts):
+            if index % 2:  # the words that begin or end a key
+                self._lines_left = _LONGEST_KEY_GAP if part.startswith("BEGIN") else 0
+                self._prefix_words = None
+            elif self._lines_left:
+                parts[index] = self._inside(part)
+        masked = "".join(parts)
+        return line if masked == visible else masked
+
+    def _inside(self, text: str) -> str:
+        if full := re.search(_KEY_LINES, text):
+            self._lines_left, self._prefix_words = _LONGEST_KEY_GAP, len(text[: full.start()].split())
+            return re.sub(_KEY_LINES, "***", text)
+        prefix_words, self._prefix_words = self._prefix_words, None
+        self._lines_left -= 1
+        last = re.search(_LAST_KEY_LINE, text)
+        if last and len(text[: last.start()].split()) == prefix_words:
+            return f"{text[: last.start()]}***{text[last.end() :]}"
+        return text
+
+
 def _visible(text: str) -> str:
     if "x1B" in text:
         text = re.sub(_COLOUR_IN_XML, "", text)
@@ -110,6 +165,8 @@ def _forms(secret: str) -> list[str]:
 
 
 def _mask(text: str) -> str:
+    if _PRIVATE_KEY in text:
+        text = PrivateKeyMask().mask(text)
     for name in _SECRET_VARIABLES:
         for secret in os.environ.get(name, "").split():
             for form in _forms(secret):

@@ -21,7 +21,7 @@ from ci_tools.config.triage import Triage
 from ci_tools.errors import KcheckError
 from ci_tools.process import supervised
 from ci_tools.triage.verdict import Verdict
-from ci_tools.untrusted import mask_secrets, printable
+from ci_tools.untrusted import PrivateKeyMask, mask_secrets, printable
 
 Status = Literal["passed", "failed", "timed-out", "interrupted", "not-run"]
 
@@ -194,6 +194,7 @@ class _Relay:
         self._through = through
         self._log = log
         self._show = show
+        self._keys = PrivateKeyMask()
         self._source, self.pipe = os.pipe()
         self._mark = os.urandom(16).hex().encode() + b"\n"
         self._exited = threading.Event()
@@ -235,7 +236,7 @@ class _Relay:
         if not data or self.error:
             return
         try:
-            text = mask_secrets(data.decode(errors="surrogateescape"))
+            text = mask_secrets(self._keys.feed(data).decode(errors="surrogateescape"))
             self._put(self._through.feed(text) if self._through else text)
         except OSError as error:
             self.error = OSError(error.errno, error.strerror, self._log.name)

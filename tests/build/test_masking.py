@@ -19,6 +19,10 @@ FORMS = {
 }
 
 
+def private_key(kind="PRIVATE KEY", headers=()):
+    return [f"-----BEGIN {kind}-----", *headers, *["Qx7+" * 16] * 3, "Zk9/Zk9=", f"-----END {kind}-----"]
+
+
 def leaks(text):
     return "Qx7" in text or "Zk9" in text
 
@@ -93,3 +97,48 @@ def test_a_token_in_a_name_is_masked(suite, kcheck):
     done = kcheck("test", "--retries", "0", "--format", "json", "--junit", "junit.xml")
     assert json.loads(done.out)["tests"][0]["name"] == "fetch/***"
     assert not leaks(done.err + (suite.root / "junit.xml").read_text())
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{}\n", "{}\r\n", "2026-01-02T03:04:05.1234567Z 7: {}\n", "\x1b[36m{}\x1b[0m\n", '  "{}\\n"\n', "{} ", "{}\\n"],
+)
+@pytest.mark.parametrize(
+    "key",
+    [
+        private_key(),
+        private_key("OPENSSH PRIVATE KEY")[:-1],
+        private_key("RSA PRIVATE KEY", ["Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC,00", ""]),
+        private_key("PGP PRIVATE KEY BLOCK", [""]),
+    ],
+)
+def test_a_private_key_is_masked(form, key):
+    text = "before\nprivate_key=" + "".join(map(form.format, key)) + "\nerror: no such host\n"
+    masked = mask_secrets(text)
+    assert not leaks(masked)
+    assert masked.startswith("before\n") and masked.endswith("\nerror: no such host\n")
+    assert masked.count("\n") == text.count("\n")
+
+
+def test_json_with_a_private_key_stays_json():
+    masked = mask_secrets(json.dumps({"output": "\n".join(private_key()), "code": 1}))
+    assert json.loads(masked) == {"output": "-----BEGIN PRIVATE KEY-----\n***\n-----END PRIVATE KEY-----", "code": 1}
+
+
+@pytest.mark.parametrize(
+    "lines", [private_key("CERTIFICATE"), ['expected "-----BEGIN PRIVATE KEY-----"', "Aborted", "error: no key"]]
+)
+def test_what_is_no_private_key_is_kept(lines):
+    assert mask_secrets("\n".join(lines)) == "\n".join(lines)
+
+
+def test_a_private_key_that_comes_line_by_line(everything_written):
+    code = f"for line in {private_key()}: print(line, flush=True); time.sleep(0.06)"
+    assert not list(filter(leaks, everything_written(code)))
+
+
+def test_triage_quotes_no_line_of_a_private_key(kcheck, write):
+    lines = ["$ ./deploy.sh", *private_key(), "##[error]Process completed with exit code 1."]
+    done = kcheck("triage", write({"job.log": "\n".join(lines)}) / "job.log", "--format", "json")
+    assert "END PRIVATE KEY" in done.out
+    assert not leaks(done.out)

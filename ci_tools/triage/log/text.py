@@ -7,6 +7,7 @@ from itertools import chain
 from typing import BinaryIO
 
 from ci_tools.triage.log.powershell import unwrapped
+from ci_tools.untrusted import PrivateKeyMask
 
 BLOCK = 1 << 17
 ENCODINGS = ["utf_8", "gb18030"]
@@ -68,8 +69,8 @@ class UnreadableLog(Exception):
 
 
 def blocks(stream: BinaryIO) -> Iterator[bytes]:
-    """The log in whole lines, as its programs wrote them."""
-    return unwrapped(_whole_lines(stream))
+    """The log in whole lines, as its programs wrote them. Private keys are masked now: one line does not show one."""
+    return map(PrivateKeyMask().feed, unwrapped(_whole_lines(stream)))
 
 
 def _whole_lines(stream: BinaryIO) -> Iterator[bytes]:
