@@ -10,6 +10,8 @@ import sys
 from ci_tools.cross.toolchain.arguments import ClOptions, clang_words
 
 _FUNCTION_CHECK = "-DCHECK_FUNCTION_EXISTS="
+# CMake reads answers, such as the size of a type, from strings that start with INFO. No other object is read.
+_HOLDS_ANSWERS = (b"INFO", b"'I', 'N', 'F', 'O'", b"CMakeCompilerABI.h")
 
 
 def main(settings_file: str, program: str, *words: str) -> int:
@@ -36,8 +38,7 @@ def _compile(options: ClOptions, system: dict[str, list[str]]) -> int:
     )
     with open(source, "rb") as file:
         text = file.read()
-    # CMake reads answers, such as the size of a type, from strings that start with INFO. No other object is read.
-    if b"INFO" in text or b"'I', 'N', 'F', 'O'" in text:
+    if any(mark in text for mark in _HOLDS_ANSWERS):
         return _become([*command, "-c", "-o", output])
     with open(output, "wb"):
         pass
