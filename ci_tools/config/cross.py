@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 from ci_tools.config.base import Section, doc
 
 ARCHITECTURES = ("x64", "arm64", "x86")
+RELEASES = (2017, 2019, 2022)
+DEFAULT_TARGETS = ("all",)
 
 
 class WindowsFlags(Section, frozen=True):
@@ -26,7 +28,11 @@ class Cross(Section, frozen=True):
     arch: Annotated[tuple[Literal["x64", "arm64", "x86"], ...], doc("The processors to compile for.", min_length=1)] = (
         "x64",
     )
-    targets: Annotated[tuple[str, ...], doc("The targets that the job builds.", min_length=1)] = ("all",)
+    targets: Annotated[tuple[str, ...], doc("The targets that the job builds.", min_length=1)] = DEFAULT_TARGETS
+    visual_studio: Annotated[
+        Literal[2017, 2019, 2022] | None,
+        doc("The oldest release that must compile the code. By default, the oldest that your CI files name, or 2022."),
+    ] = None
     env: Annotated[
         dict[str, str | int], doc("Environment variables for the project's scripts, which get almost none of yours.")
     ] = {}

@@ -40,7 +40,7 @@ class Compiled(msgspec.Struct, array_like=True):
     files: list[str]  # all that was read, but for the system's headers
     diagnostics: list[ClangDiagnostic]
     words: list[str]  # clang's own, which `Compiler.preprocess` needs again
-    reads_windows_h: bool = False
+    sdk_headers: list[str] = []  # those of `sdk-headers` that were read
     failure: str = ""  # why the compiler did not finish
     contents: str = ""  # a digest of the files
 
@@ -72,7 +72,7 @@ class Compiler:
         self._digests: dict[str, bytes] = {}
         self.text = cache(self._text)
         self.source = cache(lambda file: Source(self.text(file)))
-        self._lines = cache(lambda file: self.text(file).split("\n"))
+        self.lines = cache(lambda file: self.text(file).split("\n"))
         folder.mkdir(exist_ok=True)
 
     def with_contents(self, replaced: Mapping[str, bytes]) -> "Compiler":
@@ -82,7 +82,7 @@ class Compiler:
         return f"{self.build.root}/{path}"
 
     def line(self, file: str, number: int) -> str:
-        lines = self._lines(file)
+        lines = self.lines(file)
         return lines[number - 1] if 0 < number <= len(lines) else ""
 
     def compile(self, command: ClCommand) -> Compiled:
@@ -153,7 +153,7 @@ class Compiler:
             if places and self.build.relative(places[-1].file) is None:
                 names.update(re.findall(rf"{RENAMED}(\w+)", diagnostic.message))
         known = knowledge.differences()
-        return sorted(names & {*known.absent_on(self.toolchain.arch), *known.gnu_keywords})
+        return sorted(names & {*known.absent_on(self.toolchain.arch), *known.keywords})
 
     def _check(self, words: list[str], command: ClCommand) -> Compiled:
         with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
@@ -166,7 +166,9 @@ class Compiler:
         files = dict.fromkeys([self.file_of(command.path), *(absolute(name, command.directory) for name in own)])
         output = done.stderr.decode(errors="replace")
         compiled = Compiled(list(files), read_diagnostics(output, command.directory), words)
-        compiled.reads_windows_h = any(name.endswith("/minwindef.h") for name in names)
+        system = {name.rpartition("/")[2].lower() for name in names if self.toolchain.owns(name)}
+        sdk = knowledge.differences().sdk_headers.items()
+        compiled.sdk_headers = [header for header, parts in sdk if parts.split()[0] in system]
         has_errors = any(each.level != "warning" for each in compiled.diagnostics)
         if done.returncode not in (0, 1) or (done.returncode and not has_errors):
             compiled.failure = output.strip().partition("\n")[0] or f"it ended with the code {done.returncode}"

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ci_tools.cmake.build import ProjectBuild
 
 _LONGEST_GUARD = 120
+_NUMBERED = re.compile(r"__\d+\b")  # as the model of the build names a variable's later values
 _SWITCH_PREFIX = re.compile(r"^.*?(?:WITH|USE|ENABLE|HAVE|HAS|BUILD)_")
 
 
@@ -38,13 +39,14 @@ class Coverage:
         """`includers` are the compiled sources that were tried for it."""
         if includers:
             guard = self._guard_of_inclusion(includers[0], path)
-            under = f", under `{guard[:_LONGEST_GUARD]}`{self._advice(conditions.variables(guard))}" if guard else ""
+            under = f", under `{guard[:_LONGEST_GUARD]}`{self._advice(guard)}" if guard else ""
             return f"not compiled: the `#include` that leads to it from `{includers[0]}` is turned off{under}"
         if path.lower().endswith(HEADERS):
             return f"not compiled: no source of the Windows build includes it{self._header_options(path)}"
         if not path.lower().endswith(COMPILED):
             return "not compiled: only C and C++ are"
-        if target := self._build.left_out.get(path):
+        if command := self._build.left_out.get(path):
+            target = command.target
             return f"not compiled: only the target `{target}` has it; add that to `cross.targets` if your job builds it"
         if isinstance(self._build, TranslatedBuild) and built.built_on_windows(self._context, path):
             return f"not compiled: the build folder has no command for it{self._options_of(path)}"
@@ -59,7 +61,7 @@ class Coverage:
             return ""
         guard = off[0].guard if len(off[0].guard) <= _LONGEST_GUARD else f"{off[0].guard[:_LONGEST_GUARD]}..."
         subject = "it compiles to nothing" if changed is None else f"the change from line {off[0].lines[0]} is left out"
-        return f"{subject}, since `{guard}` is false{self._advice(conditions.variables(off[0].guard))}"
+        return f"{subject}, since `{guard}` is false{self._advice(off[0].guard)}"
 
     def _guard_of_inclusion(self, source: str, header: str) -> str:
         files_between = includes.included(self._context, source)
@@ -73,11 +75,12 @@ class Coverage:
         guard = self._scripts.guard(path)
         if guard in ("", "0", conditions.TOO_COMPLEX):
             return ""
-        names = [name for name in conditions.variables(guard) if name in self._build.options_off]
-        return self._advice(names) or f"; its condition in CMake is `{guard[:_LONGEST_GUARD]}`"
+        guard = _NUMBERED.sub("", guard)
+        return self._advice(guard) or f"; its condition in CMake is `{guard[:_LONGEST_GUARD]}`"
 
-    def _advice(self, macros: list[str]) -> str:
+    def _advice(self, guard: str) -> str:
         """An option and its macro often differ in their starts alone, as `WITH_GFLAGS` and `GFLAGS` do."""
+        macros = [name for name in conditions.variables(guard) if conditions.possible(guard, name)]
         subjects = {_subject(macro) for macro in macros}
         exact = [name for name in self._build.options_off if name in macros]
         options = exact or [name for name in self._build.options_off if _subject(name) in subjects]

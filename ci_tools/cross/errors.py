@@ -5,71 +5,36 @@ stands in for one of Microsoft's or of a third party's. Any other is a doubt, an
 """
 
 import re
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from ci_tools.cpp.lexer import Source
-from ci_tools.cross.compiler import NOT_FOUND, Compiled, Compiler
+from ci_tools.cross.compiler import NOT_FOUND
 from ci_tools.cross.output import ClangDiagnostic, Remark
 from ci_tools.cross.toolchain import knowledge
-from ci_tools.cross.toolchain.arguments import ClOptions
-from ci_tools.cross.toolchain.headers import KEYWORD_MARK, MISSING_MARK, RENAMED, is_prefix
-from ci_tools.cross.toolchain.knowledge import Translation
+from ci_tools.cross.toolchain.headers import KEYWORD_MARK, MISSING_MARK, RENAMED, WRONG_INCLUDE_MARK, is_prefix
+from ci_tools.cross.undeclared import judge_name, judge_standard_name
+from ci_tools.cross.unit import CompiledUnit, Fault, Unsure
 from ci_tools.globs import matcher
 from ci_tools.msvc import missing_headers
 
-_WINDOWS_NAME = re.compile(r"(?i)(?<![a-z])win(?:dows|32|64|rt|ml)?(?![a-z])|msvc|_MSC_|\b_M_")
 _FROM_STD = re.compile(
     r"in namespace 'std\b|(?:incomplete (?:\w+ )*type|undefined template) '[^']*'?(?: \(aka ')?(?:std::|basic_)"
 )
 _MACRO_NOTE = re.compile(r"^(?:expanded from )?macro '(\w+)'")
 _ERROR_DIRECTIVE = re.compile(r"\s*#\s*error\b")
 _SAME_EVERYWHERE = re.compile(r"call to '(?:min|max|clamp|minmax)'|^reference to|^too (?:few|many) arguments provided")
+_WRONG_CALL = re.compile(r"from '[^']*\bchar\b.*'[^']*\bwchar_t\b|from '[^']*\bwchar_t\b.*'[^']*\bchar\b|: requires \d")
 _ARGUMENT_COUNT = re.compile(r"too (?:few|many) arguments provided to function-like macro")
 _CANNOT_COPY = re.compile(r"deleted|^no matching")
 _MEMBER_OF_STD = "in instantiation of member function 'std::"
 _EXPORTED_CLASS = re.compile(r"\s*(?:class|struct)\s+(?:[A-Z][A-Z_\d]+|__declspec\(dllexport\))\s+(?!final\b)\w")
 _CONTEXT_NOTES = ("in instantiation of", "while ", "expanded from", "to match this", "in implicit")
-
-
-class ProjectFacts(NamedTuple):
-    """What is known of the project, beyond the source that is compiled."""
-
-    declares: Callable[[str], bool]  # under any `#if`
-    declared_before: Callable[[str], bool]  # in a file that has changed since
-    removed: Sequence[str]  # the files that the change removes
-    provided: tuple[str, ...]  # POSIX headers for which the Windows build has a replacement
-
-
-class Fault(NamedTuple):
-    place: Remark
-    code: str
-    symbol: str
-    message: str
-    help: str = ""
-    is_certain: bool = False  # it cannot be the result of an earlier error
-
-
-class Unsure(NamedTuple):
-    reason: str
+_PASTED = "<scratch space>"  # the file in which clang places what `##` makes
 
 
 def readable(message: str) -> str:
-    message = (
-        message.replace(RENAMED, "")
-        .replace("std::__1::", "std::")
-        .removesuffix("; ISO C99 and later do not support implicit function declarations")
-    )
+    message = message.replace(RENAMED, "")
+    message = message.removesuffix("; ISO C99 and later do not support implicit function declarations")
     return re.sub(r"(?<!\w)'([^'`]+)'", r"`\1`", message)
-
-
-def fitting(entries: list[Translation], diagnostic: ClangDiagnostic, line: str) -> Translation | None:
-    for entry in entries:
-        if entry.flag == diagnostic.flag and re.search(entry.message, diagnostic.message.replace(RENAMED, "")):
-            at = line.encode(errors="replace")[diagnostic.column - 1 :].decode(errors="replace")
-            if re.match(entry.line, line) and re.match(entry.at, at):
-                return entry
-    return None
 
 
 def _macros(note: Remark) -> list[str]:
@@ -77,46 +42,49 @@ def _macros(note: Remark) -> list[str]:
 
 
 class ErrorJudge:
-    def __init__(self, compiler: Compiler, compiled: Compiled, options: ClOptions, project: ProjectFacts) -> None:
-        self._compiler = compiler
-        self._compiled = compiled
-        self._options = options
-        self._project = project
-        self._toolchain = compiler.toolchain
+    def __init__(self, unit: CompiledUnit) -> None:
+        self._unit = unit
+        self._toolchain = unit.toolchain
+        self._is_own = unit.is_own
 
     def judge(self, diagnostic: ClangDiagnostic) -> Fault | Unsure | None:
         """None for what is no error to MSVC."""
         message = diagnostic.message
-        if message.startswith(MISSING_MARK):
-            is_own = diagnostic.includer and self._is_own(diagnostic.includer)
-            return self._missing(message.split()[-1], diagnostic.includer) if is_own and diagnostic.includer else None
+        if message.startswith((MISSING_MARK, WRONG_INCLUDE_MARK)):
+            return self._bad_include(diagnostic)
         if diagnostic.level == "fatal error" and (missing := NOT_FOUND.match(message)):
             return self._missing(missing[1], diagnostic)
         if KEYWORD_MARK in message:
             return self._keyword(diagnostic)
         if diagnostic.level == "warning" and diagnostic.flag != "implicit-function-declaration":
             return self._extension(diagnostic)
-        if any(re.search(pattern, message) for pattern in knowledge.translations().ignored):
+        if self._unit.fitting(knowledge.translations().ignored, diagnostic):
             return None
         return self._error(diagnostic) if self._is_own(diagnostic) else self._foreign(diagnostic)
 
-    def _is_own(self, place: Remark) -> bool:
-        return self._compiler.build.relative(place.file) is not None
-
-    def _line(self, place: Remark) -> str:
-        return self._compiler.line(place.file, place.line)
+    def _bad_include(self, diagnostic: ClangDiagnostic) -> Fault | Unsure | None:
+        place, words = diagnostic.includer, diagnostic.message.split()
+        if not place or not self._is_own(place):
+            return None
+        if words[0] == MISSING_MARK:
+            return self._missing(words[-1], place)
+        entry = knowledge.differences().wrong_includes[int(words[1])]
+        message = f"`{words[-1]}` {entry.says}"
+        if self._unit.reads_third_party:
+            return Unsure(f"{message}, unless a third-party header has seen to that on Windows")
+        return Fault(place, entry.code, words[-1], message, entry.help, is_certain=True)
 
     def _missing(self, header: str, place: Remark) -> Fault | Unsure:
-        directives = Source(self._line(place) + "\n").directives
+        directives = Source(self._unit.line(place) + "\n").directives
         instead = missing_headers.replacement(directives[0]) if directives else ""
-        arch = self._toolchain.arch
-        asks_first = header in self._compiler.asked_for([place.file])
-        if self._is_own(place) and not asks_first and not matcher(self._project.provided)(header):
+        arch, project = self._toolchain.arch, self._unit.project
+        asks_first = header in self._unit.compiler.asked_for([place.file])
+        if self._is_own(place) and not asks_first and not matcher(project.provided)(header):
             if instead:
                 return Fault(place, "C1083", header, f"Windows has no `{header}`", f"There, use {instead}.", True)
             if header in knowledge.differences().architectures[arch].missing_headers.split():
                 return Fault(place, "C1189", header, f"`{header}` is for x86 and x64 alone", "", True)
-            if any(f"/{path}".endswith(f"/{header}") for path in self._project.removed):
+            if any(f"/{path}".endswith(f"/{header}") for path in project.removed):
                 return Fault(place, "C1083", header, f"this change removes `{header}`", "", True)
         return Unsure(f"`{header}` was not found; install it or add its folder, or generate it")
 
@@ -125,44 +93,44 @@ class ErrorJudge:
         spelling = [diagnostic, *diagnostic.expansions[:-1]][-1]  # the last expansion is that of the keyword itself
         if not self._is_own(diagnostic) or not self._is_own(spelling):
             return None
-        instead = knowledge.differences().gnu_keywords[keyword]
-        return Fault(diagnostic, "C2059", keyword, f"MSVC has no `{keyword}`", f"There, use {instead}.", True)
+        if f"__declspec({keyword})" in self._unit.line(spelling).replace(" ", ""):
+            return None
+        known = knowledge.differences()
+        message = f"MSVC has no `{keyword}`" + (" in C without `/std:c11`" if keyword in known.c11_keywords else "")
+        return Fault(diagnostic, "C2059", keyword, message, f"There, use {known.keywords[keyword]}.", True)
 
     def _extension(self, diagnostic: ClangDiagnostic) -> Fault | None:
-        entry = fitting(knowledge.translations().extensions, diagnostic, self._line(diagnostic))
-        is_own = all(map(self._is_own, [diagnostic, *diagnostic.expansions]))
-        if not entry or not is_own or self._is_allowed(entry.unless):
+        entry = self._unit.fitting(knowledge.translations().extensions, diagnostic)
+        if not entry or not all(map(self._is_own, [diagnostic, *diagnostic.expansions])):
             return None
-        return Fault(diagnostic, entry.code, entry.code, entry.says or readable(diagnostic.message), entry.help)
-
-    def _is_allowed(self, switch: str) -> bool:
-        options = self._options
-        implied = {
-            "permissive": not options.switches.get("Zc:strictStrings", not options.is_permissive),
-            "c++23": options.cxx_standard >= 23 or options.c_standard == "clatest",
-            "Zc:preprocessor": options.is_on(switch) or bool(options.c_standard),
-        }
-        return implied.get(switch, False)
+        message = self._unit.says(entry, readable(diagnostic.message))
+        return Fault(diagnostic, entry.code, entry.code, message, entry.help)
 
     def _foreign(self, diagnostic: ClangDiagnostic) -> Fault | Unsure:
-        for note in diagnostic.notes:
+        own = [note for note in diagnostic.notes if self._is_own(note)]
+        for note in own:
             is_copied = _CANNOT_COPY.search(diagnostic.message) and note.message.startswith(_MEMBER_OF_STD)
-            if is_copied and self._is_own(note) and _EXPORTED_CLASS.match(self._line(note)):
+            if is_copied and _EXPORTED_CLASS.match(self._unit.line(note)):
                 message = "exporting this class defines its copy operations, and a member cannot be copied"
                 advice = "Declare the copy constructor and `operator=` as deleted."
                 return Fault(note, "C2280", "C2280", message, advice)
+        uses = [note for note in own if note.message.startswith("in instantiation of") and "'std::" in note.message]
+        entry = self._unit.fitting(knowledge.translations().in_templates, diagnostic)
+        if entry and uses and self._toolchain.owns(diagnostic.file):
+            return Fault(uses[-1], entry.code, entry.code, entry.says or readable(diagnostic.message), entry.help)
         kind = "a stand-in for MSVC's" if self._toolchain.owns(diagnostic.file) else "not the project's"
         return Unsure(f"the header {diagnostic.file.rpartition('/')[2]} is {kind}")
 
     def _error(self, diagnostic: ClangDiagnostic) -> Fault | Unsure | None:
-        known, line = knowledge.translations(), self._line(diagnostic)
+        known, unit = knowledge.translations(), self._unit
         message = readable(diagnostic.message)
-        if _ERROR_DIRECTIVE.match(line):
+        if _ERROR_DIRECTIVE.match(unit.line(diagnostic)):
             return Fault(diagnostic, "C1189", "#error", f"`#error` is reached: {message}")
-        for doubt in known.doubts:
-            if re.search(doubt.message, diagnostic.message):
-                return Unsure(doubt.reason)
-        entry = fitting(known.errors, diagnostic, line)
+        if difference := unit.fitting(known.differences, diagnostic):
+            return Fault(diagnostic, difference.code, difference.code, difference.says or message, difference.help)
+        if doubt := unit.fitting(known.doubts, diagnostic):
+            return Unsure(doubt.says)
+        entry = unit.fitting(known.errors, diagnostic)
         if not entry:
             return Unsure("MSVC may accept what clang refuses")
         named = re.search(entry.message, diagnostic.message.replace(RENAMED, ""))
@@ -171,12 +139,12 @@ class ErrorJudge:
         if _ARGUMENT_COUNT.match(diagnostic.message) and all(map(self._is_own, diagnostic.notes)):
             return Unsure("MSVC's preprocessor only warns of that")
         if _FROM_STD.search(diagnostic.message):
-            return self._absent_from_std(fault)
+            return judge_standard_name(unit, fault)
         if fault.code == "C2039" and any(name[:-1] in _macros(note) for note in diagnostic.expansions):
             return self._with_macro(fault, diagnostic)  # as `GetObject` becomes `GetObjectA`
         if reason := self._depends_on_other_headers(diagnostic, name):
             return Unsure(reason)
-        return self._undeclared(fault, name) if name else self._with_macro(fault, diagnostic)
+        return judge_name(unit, fault) if name else self._with_macro(fault, diagnostic)
 
     def _with_macro(self, fault: Fault, diagnostic: ClangDiagnostic) -> Fault:
         for note in diagnostic.notes:
@@ -189,15 +157,9 @@ class ErrorJudge:
                 return fault._replace(symbol=name, message=message, help=advice)
         return fault
 
-    def _absent_from_std(self, fault: Fault) -> Fault | Unsure:
-        for standard, names in knowledge.translations().newer_names.items():
-            if fault.symbol in names.split() and self._options.cxx_standard < standard:
-                return fault._replace(help=f"It needs `/std:c++{standard}`.", is_certain=True)
-        return Unsure("MSVC's standard headers may declare it, or include it")
-
     def _depends_on_other_headers(self, diagnostic: ClangDiagnostic, name: str) -> str:
         """Whether a declaration or a macro that takes part in the error may differ from that of the real build."""
-        foreign = [note for note in diagnostic.notes if not self._is_own(note)]
+        foreign = [note for note in diagnostic.notes if not self._is_own(note) and not note.file.endswith(_PASTED)]
         if any(not self._toolchain.owns(note.file) for note in foreign):
             return "it depends on a generated or third-party header, which may differ on Windows"
         if name:
@@ -209,49 +171,12 @@ class ErrorJudge:
         declarations = [note for note in notes if not note.message.startswith(_CONTEXT_NOTES)]
         if not declarations or _SAME_EVERYWHERE.search(diagnostic.message):
             return ""
+        is_of_the_api = self._unit.rest_of_line(diagnostic).lstrip(":")[:1].isupper()  # and not of the C runtime
         if any(note.message.startswith("previous") for note in declarations):
-            return "MinGW's C runtime declares more than MSVC's" if self._is_in_runtime(diagnostic) else ""
-        return "MSVC's libraries may declare it differently" if self._may_be_windows_only(diagnostic) else ""
-
-    def _is_in_runtime(self, diagnostic: ClangDiagnostic) -> bool:
-        """The names of the Windows API start with a capital."""
-        return not self._line(diagnostic)[diagnostic.column - 1 :][:1].isupper()
-
-    def _may_be_windows_only(self, diagnostic: ClangDiagnostic) -> bool:
-        """Code that other systems compile too cannot rest on what only Microsoft's libraries have."""
-        for place in (diagnostic, *diagnostic.notes):
-            if path := self._compiler.build.relative(place.file):
-                source = self._compiler.source(place.file)
-                offset = sum(map(len, source.text.split("\n")[: place.line - 1])) + place.line - 1
-                always = [each.header for each in source.directives if each.header and not source.guard(each.start)]
-                if _WINDOWS_NAME.search(" ".join([path, source.guard(offset), *always])):
-                    return True
-        return False
-
-    def _undeclared(self, fault: Fault, name: str) -> Fault | Unsure | None:
-        known, toolchain = knowledge.differences(), self._toolchain
-        is_call_in_c = fault.code == "LNK2019"  # which compiles, and fails only if nothing defines the function
-        if is_call_in_c and self._project.declares(name):
-            return None
-        if name in known.absent_on(toolchain.arch):
-            return fault._replace(message=f"MSVC for {toolchain.arch} has no `{name}`", is_certain=True)
-        if name in toolchain.posix_names and "no member" not in fault.message:
-            advice = "Define `_USE_MATH_DEFINES` before the first `#include`." if name.startswith("M_") else ""
-            return fault._replace(message=f"{fault.message}: MSVC's C runtime lacks it", help=advice, is_certain=True)
-        if is_call_in_c:
-            is_of_windows = name in toolchain.runtime_names or name.startswith("_") or not name.islower()
-            return None if is_of_windows else Unsure("a library of the Windows build may define it")
-        for header, names in known.needs_header.items():
-            if name in names.split():
-                return fault._replace(help=f"On Windows, include `<{header}>`.")
-        if name in toolchain.runtime_names and "no member" not in fault.message:
-            return Unsure("MSVC's headers may include the one that declares it")
-        is_known = self._project.declares(name) or self._project.declared_before(name)
-        return fault if is_known else self._unknown_name(fault, name)
-
-    def _unknown_name(self, fault: Fault, name: str) -> Fault | Unsure:
-        if name.startswith("_") or (self._compiled.reads_windows_h and not name.islower()):
-            return Unsure("Microsoft's headers may declare it")
-        if any(self._compiler.build.relative(file) is None for file in self._compiled.files):
-            return Unsure("a generated or third-party header may declare it on Windows")
-        return fault
+            return "" if is_of_the_api else "MinGW's C runtime declares more than MSVC's"
+        is_wrong_call = all(
+            self._toolchain.is_of_windows(note.file) and _WRONG_CALL.search(note.message) for note in declarations
+        )
+        if is_of_the_api and is_wrong_call:
+            return ""
+        return "MSVC's libraries may declare it differently" if self._unit.may_be_windows_only(diagnostic) else ""

@@ -2,38 +2,36 @@
 
 import re
 from collections.abc import Container, Iterator
-from functools import cache, cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
 from ci_tools.cpp.lexer import Source
+from ci_tools.cpp.tokens import LITERAL_OR_COMMENT
 from ci_tools.cross.builds.model import ClCommand
 from ci_tools.cross.compiler import Compiler
-from ci_tools.cross.errors import ErrorJudge, Fault, ProjectFacts, Unsure, fitting, readable
+from ci_tools.cross.errors import ErrorJudge, readable
+from ci_tools.cross.missing_includes import MissingInclude, missing_includes, standard_names
 from ci_tools.cross.output import LEVEL, ClangDiagnostic, Preprocessed, Remark
 from ci_tools.cross.toolchain import knowledge
-from ci_tools.cross.toolchain.arguments import ClOptions
 from ci_tools.cross.toolchain.knowledge import TextCheck, Translation
+from ci_tools.cross.unit import CompiledUnit, Fault, ProjectFacts, Unsure
 from ci_tools.findings import Finding, Location, Related, Severity
 
-_INCLUDED = re.compile(r'#\s*include\s*[<"](\w+)[>"]')
-_STD_NAME = re.compile(r"\bstd::(\w+)")
 _UNKNOWN_TYPE = re.compile(r"unknown type name|no (?:type|template) named|type specifier is required|file not found")
 _MOST_RELATED = 3
+_NEAR_LINES = 3  # within which an error may belong to the same statement
 _MOST_ERRORS = 30  # of one source; the rest mostly follow from these
 
 
-class _Mentions(NamedTuple):
-    headers: frozenset[str]  # the standard ones that a file includes, under any `#if`
-    names: frozenset[str]  # in `std`
-
-
-@cache
-def _mentions(text: str) -> _Mentions:
-    return _Mentions(frozenset(_INCLUDED.findall(text)), frozenset(_STD_NAME.findall(text)))
-
-
-def _is_comment_or_literal(source: Source, offset: int) -> bool:
-    return any(start <= offset < start + len(text) for start, text in source.spans("/\"'"))
+@lru_cache(maxsize=16)
+def _for_text_checks(source: Source) -> str:
+    """The skeleton with the directives put back, but for their comments and for `#define`, which may go unused."""
+    parts, end = [], 0
+    for directive in source.directives:
+        if directive.kind != "define":
+            text = source.text[directive.start : directive.end]
+            parts += [source.skeleton[end : directive.start], LITERAL_OR_COMMENT.sub(lambda m: " " * len(m[0]), text)]
+            end = directive.end
+    return "".join([*parts, source.skeleton[end:]])
 
 
 class CheckedUnit:
@@ -42,19 +40,24 @@ class CheckedUnit:
     def __init__(self, compiler: Compiler, command: ClCommand, project: ProjectFacts, wanted: Container[str]) -> None:
         self.command = command
         self._compiler = compiler
-        self._options = ClOptions(list(command.words))
-        self._compiled = compiler.compile(command)
+        self._unit = unit = CompiledUnit(compiler, command, project)
+        self._options, self._compiled = unit.options, unit.compiled
         own = {file: path for file in self._compiled.files if (path := compiler.build.relative(file))}
         self.paths = set(own.values())  # of the project's files that it reads
         self._wanted = [file for file, path in own.items() if path in wanted]
         self.findings: list[Finding] = []
         self.doubt = f"the compiler failed: {self._compiled.failure}" if self._compiled.failure else ""
         self.is_cut_short = bool(self.doubt) or any(each.level == "fatal error" for each in self._compiled.diagnostics)
-        if self._compiled.diagnostics:
-            self._find_errors(ErrorJudge(compiler, self._compiled, self._options, project))
-            self.findings += filter(None, map(self._warning, self._compiled.diagnostics))
+        self._lines_with_errors: set[tuple[str, int]] = set()
+        self._find_errors()
+        self.findings += filter(None, map(self._warning, self._compiled.diagnostics))
         for file in () if self.is_cut_short else self._wanted:
             self.findings += [*self._text_findings(file), *map(self._error, self._missing_includes(file))]
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether MSVC would compile it, as far as can be told."""
+        return not self.doubt and all(finding.severity == "warning" for finding in self.findings)
 
     def kept_lines(self, path: str) -> dict[int, int]:
         return self._preprocessed.lines.get(self._compiler.file_of(path), {})
@@ -63,20 +66,34 @@ class CheckedUnit:
     def _preprocessed(self) -> Preprocessed:
         return self._compiler.preprocess(self.command, self._compiled, self._wanted)
 
-    def _find_errors(self, judge: ErrorJudge) -> None:
-        reported: set[tuple[str, int]] = set()
+    def _find_errors(self) -> None:
+        judge = ErrorJudge(self._unit)
+        is_reliable = not self.doubt  # whether what clang says can still be taken for what MSVC would say
+        doubted: list[ClangDiagnostic] = []
         for diagnostic in self._compiled.diagnostics:
             verdict = judge.judge(diagnostic)
             if isinstance(verdict, Unsure):
                 if not self.doubt or diagnostic.level == "fatal error":
                     self.doubt = self._describe(diagnostic, verdict.reason)
-            elif verdict and (verdict.is_certain or not self.doubt):
-                line = (verdict.place.file, verdict.place.line)
-                if len(reported) >= _MOST_ERRORS:
-                    self.doubt = self.doubt or f"only its first {_MOST_ERRORS} errors were looked at"
-                elif line not in reported:
-                    reported.add(line)
-                    self.findings.append(self._error(verdict, diagnostic))
+                doubted.append(diagnostic)
+                is_reliable = is_reliable and bool(self._unit.fitting(knowledge.translations().contained, diagnostic))
+            elif verdict:
+                is_reliable = is_reliable and not any(self._may_follow_from(verdict, each) for each in doubted)
+                if verdict.is_certain or is_reliable:
+                    self._report(verdict, diagnostic)
+
+    def _may_follow_from(self, fault: Fault, doubted: ClangDiagnostic) -> bool:
+        """What looks like a call may be a macro that declares something, or that is a part of the syntax."""
+        is_near = fault.place.file == doubted.file and 0 <= fault.place.line - doubted.line <= _NEAR_LINES
+        return is_near or fault.symbol in re.findall(r"\w+", self._unit.line(doubted))
+
+    def _report(self, fault: Fault, diagnostic: ClangDiagnostic) -> None:
+        line = (fault.place.file, fault.place.line)
+        if len(self._lines_with_errors) >= _MOST_ERRORS:
+            self.doubt = self.doubt or f"only its first {_MOST_ERRORS} errors were looked at"
+        elif line not in self._lines_with_errors:
+            self._lines_with_errors.add(line)
+            self.findings.append(self._error(fault, diagnostic))
 
     def _describe(self, diagnostic: ClangDiagnostic, reason: str) -> str:
         places = [diagnostic, *diagnostic.notes, *([diagnostic.includer] if diagnostic.includer else [])]
@@ -91,10 +108,9 @@ class CheckedUnit:
         return self._finding(fault.place, "cross-error", fault.symbol, message, fault.help, diagnostic)
 
     def _warning(self, diagnostic: ClangDiagnostic) -> Finding | None:
-        if diagnostic.file not in self._wanted:
+        if diagnostic.file not in self._wanted or (diagnostic.file, diagnostic.line) in self._lines_with_errors:
             return None
-        line = self._compiler.line(diagnostic.file, diagnostic.line)
-        entry = fitting(knowledge.translations().warnings, diagnostic, line)
+        entry = self._unit.fitting(knowledge.translations().warnings, diagnostic)
         if not entry or not self._severity(entry, {}):
             return None
         severity = self._severity(entry, self._preprocessed.warnings_at(diagnostic.file, diagnostic.line))
@@ -128,7 +144,7 @@ class CheckedUnit:
 
     def _text_findings(self, file: str) -> Iterator[Finding]:
         for check in filter(self._applies, knowledge.translations().text_checks):
-            for place in self._kept_matches(file, check.pattern, self._compiler.text(file)):
+            for place in self._kept_matches(file, check.pattern):
                 if not check.level:
                     yield self._error(Fault(place, check.code, check.code, check.says, check.help))
                 elif severity := self._severity(check, self._preprocessed.warnings_at(file, place.line)):
@@ -136,40 +152,22 @@ class CheckedUnit:
                     yield self._finding(place, "cross-warning", check.code, message, check.help, None, severity)
 
     def _applies(self, check: TextCheck) -> bool:
-        options = self._options
-        if check.arch not in ("", self._compiler.toolchain.arch) or (check.level and not self._severity(check, {})):
-            return False
-        return (not check.needs or options.is_on(check.needs)) and not options.is_on(check.unless)
+        return check.applies(self._unit.traits) and (not check.level or bool(self._severity(check, {})))
 
     def _missing_includes(self, file: str) -> Iterator[Fault]:
-        for name in sorted(_mentions(self._compiler.text(file)).names & self._undeclared_in_std.keys()):
-            header = self._undeclared_in_std[name]
-            code = self._compiler.source(file).skeleton
-            for place in self._kept_matches(file, rf"(?P<at>\bstd::{name}\b)", code)[:1]:
-                message = f"`std::{name}` is not declared: with MSVC, no header that is included brings in `<{header}>`"
+        names = standard_names(self._compiler.text(file))
+        for name, header, pattern, compiler in self._missing if names else ():
+            for place in self._kept_matches(file, pattern)[:1] if name in names else ():
+                message = f"`std::{name}` is not declared: with {compiler}, no included header brings in `<{header}>`"
                 yield Fault(place, "C2039", name, message, f"Include `<{header}>`.")
 
     @cached_property
-    def _undeclared_in_std(self) -> dict[str, str]:
-        """Names that libc++ may declare through other headers and MSVC's library does not, each with its header."""
-        if not self._options.is_cxx(self.command.path):
-            return {}
-        included: set[str] = set()
-        for file in self._compiled.files:
-            included |= _mentions(self._compiler.text(file)).headers
-        return {
-            name: header
-            for header, entry in knowledge.translations().standard_headers.items()
-            if included.isdisjoint([header, *entry.through.split()])
-            for name in entry.names.split()
-        }
+    def _missing(self) -> list[MissingInclude]:
+        return missing_includes(self._unit)
 
-    def _kept_matches(self, file: str, pattern: str, text: str) -> list[Remark]:
-        places = []
-        for found in re.finditer(pattern, text, re.VERBOSE):
-            source = self._compiler.source(file)
-            if _is_comment_or_literal(source, found.start("at")):
-                continue
+    def _kept_matches(self, file: str, pattern: str) -> list[Remark]:
+        places, source = [], self._compiler.source(file)
+        for found in re.finditer(pattern, _for_text_checks(source), re.VERBOSE):
             line, column = source.position(found.start("at"))
             lines = {source.position(found.start(group))[0] for group in found.groupdict()}
             if lines <= self._preprocessed.lines[file].keys():
@@ -192,8 +190,8 @@ class CheckedUnit:
         related = [Related(own, note.line, readable(note.message)) for note in notes if (own := relative(note.file))]
         if path != self.command.path:
             advice = f"{advice} It was compiled as a part of `{self.command.path}`.".lstrip()
-        line = self._compiler.line(place.file, place.line)
-        column = len(line.encode(errors="replace")[: place.column - 1].decode(errors="replace")) + 1
+        line = self._unit.line(place)
+        column = len(line) - len(self._unit.rest_of_line(place)) + 1
         return Location(path, place.line, column).finding(
             symbol,
             message,

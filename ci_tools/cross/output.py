@@ -19,7 +19,7 @@ _INCLUDER = re.compile(r"In file included from (.+):(\d+):$")
 _LINE_MARKER = re.compile(r'(?m)^# (\d+) "(.*)"[ \d]*\n')
 _PRAGMA = re.compile(r"\s*#pragma warning\((\w+)[,:]? ?([\d ]*)\)")
 _MOST_DIAGNOSTICS = 2000
-_MOST_NOTES = 40
+_MOST_NOTES = 60
 LEVEL = 0  # the key of the `/W` level among the numbers of warnings
 
 

@@ -8,15 +8,17 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from ci_tools.config.cross import DEFAULT_TARGETS
 from ci_tools.cpp import includes
 from ci_tools.cross import plan
 from ci_tools.cross.builds.model import ClCommand
 from ci_tools.cross.change import ChangeSet
 from ci_tools.cross.compiler import Compiler
 from ci_tools.cross.coverage import Coverage
-from ci_tools.cross.errors import ProjectFacts
 from ci_tools.cross.judge import CheckedUnit
+from ci_tools.cross.releases import oldest_release
 from ci_tools.cross.toolchain.arguments import ClOptions
+from ci_tools.cross.unit import ProjectFacts
 from ci_tools.findings import Finding, Location, Unverified
 from ci_tools.plurals import count
 from ci_tools.source.context import Context
@@ -24,6 +26,7 @@ from ci_tools.source.listing import HEADERS
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and of how much
 
+_OLD_TITLE = "Compiling the merge base"
 _MOST_INCLUDERS_TRIED = 3
 _MOST_AFFECTED = 16  # unchanged sources that are compiled because their options or their generated headers changed
 _DECLARATION = r"""(?x)
@@ -66,6 +69,7 @@ class CrossRun:
         affected = [path for path in self._affected() if covers(path)]
         self._wanted = {*paths, *affected}
         self._compile_all(list(dict.fromkeys([*paths, *affected])))
+        self._compile_other_targets(paths)
         coverage, asked = Coverage(self._context, self._build), set(paths)
         readers: dict[str, list[CheckedUnit]] = {path: [] for path in self._wanted}
         for unit in self._units.values():
@@ -92,7 +96,7 @@ class CrossRun:
             return list(filter(change.touches, findings))
         units = [unit for unit in self._units.values() if unit.findings]
         old_commands = {unit.command: old for unit in units if (old := self._old_command(unit, old_compiler, change))}
-        old_units = self._compile(old_compiler, old_commands.values(), "Compiling the merge base")
+        old_units = self._compile(old_compiler, old_commands.values(), _OLD_TITLE)
         before = [finding for unit in old_units.values() for finding in unit.findings]
         new = change.new_among(findings, distinct([*before, *self._refused_options(old_compiler)]))
         hidden: set[Finding] = set()
@@ -113,7 +117,7 @@ class CrossRun:
                 path for path in plan.includers(self._context, old_compiler.build, header) if path not in compiled
             )
             commands += old_compiler.build.commands_of(next(others, ""))[:1]
-        units = self._compile(old_compiler, commands, "Compiling the merge base")
+        units = self._compile(old_compiler, commands, _OLD_TITLE)
         still_new = change.new_among(untouched, distinct(each for unit in units.values() for each in unit.findings))
         return [finding for finding in new if finding not in untouched or finding in still_new]
 
@@ -123,8 +127,9 @@ class CrossRun:
             return None
         if old_compiler.build is self._build:
             return command
-        commands = old_compiler.build.commands_of(change.old_path(command.path))
-        return max(commands, key=lambda old: old.target == command.target, default=None)
+        build, path = old_compiler.build, change.old_path(command.path)
+        same_target = max(build.commands_of(path), key=lambda old: old.target == command.target, default=None)
+        return same_target if self._build.commands_of(command.path) else same_target or build.left_out.get(path)
 
     def _affected(self) -> list[str]:
         """Unchanged files that may compile differently, because of a script, a template or a header that is gone."""
@@ -159,6 +164,22 @@ class CrossRun:
             expected = {path for unit in self._units.values() for path in unit.paths}
             commands = []
 
+    def _compile_other_targets(self, paths: list[str]) -> None:
+        """A target that is not built by default may be for another system. So it counts only if it compiled before."""
+        build, change = self._build, self._change
+        if not change or self._context.config.cross.targets != DEFAULT_TARGETS:
+            return
+        paths = [path for path in paths if path in build.left_out and not build.commands_of(path)]
+        units = self._compile(self._compiler, [build.left_out[path] for path in paths])
+        faulty = [unit for unit in units.values() if unit.findings]
+        old_compiler = self._old_compiler() if faulty else None
+        old = {unit.command: self._old_command(unit, old_compiler, change) for unit in faulty} if old_compiler else {}
+        old_units = self._compile(old_compiler, filter(None, old.values()), _OLD_TITLE) if old_compiler else {}
+        sound = {command for command, unit in old_units.items() if unit.is_sound}
+        for command, unit in units.items():
+            if not unit.doubt and (not unit.findings or old.get(command) in sound):
+                self._units[command] = unit
+
     def _next_includer(self, header: str, candidates: Iterator[str]) -> str | None:
         source = next(candidates, None)
         if source:
@@ -188,9 +209,8 @@ class CrossRun:
     @cached_property
     def _project_facts(self) -> ProjectFacts:
         removed = self._change.removed if self._change else []
-        return ProjectFacts(
-            cache(self._declares), self._declared_before, removed, self._context.config.windows.portability.provided
-        )
+        provided, release = self._context.config.windows.portability.provided, oldest_release(self._context)
+        return ProjectFacts(cache(self._declares), self._declared_before, removed, provided, release)
 
     def _declares(self, name: str) -> bool:
         tree = self._context.tree

@@ -166,3 +166,44 @@ def test_a_misspelt_option_is_named(cross, kcheck, write):
     files = {"CMakeLists.txt": f'{LIBRARY}option(WITH_ZLIB "" OFF)', "a.cc": ""}
     done = kcheck("cross", write(files, cross.root), "-DWITH_ZLIP=ON")
     assert "do not use `WITH_ZLIP`. Did you mean `WITH_ZLIB`?" in done.out
+
+
+@pytest.mark.parametrize(("language", "arch", "size"), [("C", "x64", 8), ("CXX", "x86", 4)])
+def test_cmake_knows_the_size_of_a_pointer(cross, language, arch, size):
+    source = "a.c" if language == "C" else "a.cc"
+    script = f"""
+        cmake_minimum_required(VERSION 3.20)
+        project(demo {language})
+        add_library(demo {source})
+        target_compile_definitions(demo PRIVATE SIZE=${{CMAKE_SIZEOF_VOID_P}})
+    """
+    assert cross({"CMakeLists.txt": script, source: f"char a[SIZE == {size} ? 1 : -1];"}, "--arch", arch).is_clean
+
+
+def test_a_shared_library_of_the_host_does_not_stop_the_build(cross):
+    script = """
+        add_library(host SHARED IMPORTED)
+        set_target_properties(host PROPERTIES IMPORTED_LOCATION /usr/lib/libhost.so)
+        include(CheckCXXSourceCompiles)
+        set(CMAKE_REQUIRED_LIBRARIES host)
+        check_cxx_source_compiles("int main() {}" LINKS)
+        add_executable(tool a.cc)
+        target_link_libraries(tool host)
+    """
+    assert cross({"CMakeLists.txt": LIBRARY + script, "a.cc": POSIX}).symbols == ["sleep"]
+
+
+def test_scripts_that_install_and_pack_for_windows(cross):
+    script = """
+        if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)
+          set(CMAKE_INSTALL_PREFIX c:/demo)
+        endif()
+        file(RELATIVE_PATH up ${CMAKE_INSTALL_PREFIX}/lib ${CMAKE_INSTALL_PREFIX})
+        include(InstallRequiredSystemLibraries)
+        set(CPACK_RESOURCE_FILE_LICENSE "${CMAKE_SOURCE_DIR}\\\\a.cc")
+        include(CPack)
+        cpack_add_component(runtime)
+        cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+        target_compile_definitions(demo PRIVATE CORES=${cores})
+    """
+    assert cross({"CMakeLists.txt": LIBRARY + script, "a.cc": 'static_assert(CORES > 0, "");'}).is_clean

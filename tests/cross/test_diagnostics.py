@@ -82,6 +82,40 @@ ERRORS = [
         "struct __declspec(dllexport) S { std::vector<std::unique_ptr<int>> a; };",
     ),
     ("C2039", "#include <optional>\nusing std::optional;"),
+    ("C2466", "template <int N> void f() { int a[N]; }\ntemplate void f<0>();"),
+    ("C2010", "#define LOG(words...) f(words)"),
+    ("C2398", "#include <vector>\nvoid f(size_t n) {\n  std::vector<long long> shape{1,\n n};\n}"),
+    ("C2440", "#include <vector>\nint* f(std::vector<int>& v) { return v.begin(); }"),
+    ("C2440", "#include <array>\nvoid f(std::array<int, 2>& v) { const auto* first = v.begin(); }"),
+    ("C2440", "#include <array>\nvoid f(std::array<int, 2>& v, int* p) { p = v.begin(); }"),
+    ("C2665", "#include <memory>\nstruct S { S(); };\nauto s = std::make_unique<S>(1);"),
+    ("C2665", '#include <windows.h>\nauto a = LoadLibraryW("a.dll");'),
+    ("C2665", "#include <windows.h>\nauto a = GetLastError(1);"),
+    ("C2124", "float a = -1.0f / 0.0f;"),
+    ("C2338", "#include <random>\nstd::uniform_int_distribution<unsigned char> a;"),
+    ("C1004", "#if defined(A\n#endif"),
+    ("C2011", "struct S; union S {};"),
+    ("C2040", "bool f(char* a, int b) { return a == b; }"),
+    ("C2046", "void f() { break; }"),
+    ("C2102", "auto a = &1;"),
+    ("C2118", "char a[sizeof(long) == 8 ? 1 : -1];"),
+    ("C2166", "void f(const int* a) { *a = 1; }"),
+    ("C2675", "struct S {}; S f(S s) { return -s; }"),
+    ("C2451", "struct S {}; void f(S s) { if (s) {} }"),
+    ("C2352", "struct S { void f(); }; void g() { S::f(); }"),
+    ("C2360", "void f(int a) { switch (a) { case 1: int b = 1; case 2:; } }"),
+    ("C2385", "struct A { int a; }; struct B { int a; }; struct C : A, B {}; int a = C().a;"),
+    ("C2530", "int& a;"),
+    ("C2555", "struct A { virtual long f(); }; struct B : A { long long f(); };"),
+    ("C2662", "struct S { void f(); }; void g(const S& s) { s.f(); }"),
+    ("C2732", 'void f(); extern "C" void f();'),
+    ("C2894", 'extern "C" { template <class T> struct S; }'),
+    ("C2874", "namespace a { int x; } int x; using a::x;"),
+    ("C2976", "template <class T, class U> struct S {}; S<int> s;"),
+    ("C2535", "struct S { S(long long); S(__int64); };"),
+    ("C3867", "struct S { int f(); }; int a = S().f;"),
+    ("C3493", "void f(int a) { [] { return a; }; }"),
+    ("C3487", "auto f = [](bool a, long long b) { if (a) return 0L; return b; };"),
 ]
 C_ERRORS = [
     ("C2057", "int f(void) { const int n = 2; int a[n]; return a[0]; }"),
@@ -90,19 +124,24 @@ C_ERRORS = [
     ("C2143", "void f(int a) { switch (a) { case 1 ... 3: break; } }"),
     ("C2099", "int f(void); int a = f();"),
     ("LNK2019", "void f(void) { usleep(1); }"),
+    ("C2078", "int a[1] = {1, 2};"),
+    ("C2440", "struct S { int a; }; int f(struct S s) { return s; }"),
 ]
 DOUBTS = [
     "#define F(a, b) a\nint a = F(1);",
-    "#include <xmmintrin.h>\nfloat f(__m128 a) { return a.m128_f32[0]; }",
     "#include <iterator>\nauto a = stdext::make_checked_array_iterator((int*)0, 0);",
     '#include <string>\nstatic_assert(sizeof(std::string) == 32, "");',
-    "#include <vector>\nint* f(std::vector<int>& v) { return v.begin(); }",
     "#include <windows.h>\nint a = SomeNewFunctionOfTheSdk();",
     "int a = _some_new_intrinsic();",
     '#include <exception>\n#ifdef _MSC_VER\nstd::exception a("text");\n#endif',
     "#include <cstddef>\nstd::thread* a;",
     '#include <stdlib.h>\nint putenv(int);\nextern "C" long rand();',
     "#include <a_library_that_is_not_here.h>\nint a = its_function();",
+    "struct S {}; S& s = S();",
+    "struct S {}; void f(S&); void g() { f(S()); }",
+    "enum E { a }; struct S { E e; } s = {5};",
+    "using namespace stdext;",
+    "#include <windows.h>\nstruct A { A(int); }; struct B { operator int(); }; A f(B b) { return b; }",
     "enum E { a }; constexpr E e = static_cast<E>(1 / 0);",
 ]
 
@@ -144,6 +183,16 @@ def test_an_error_that_msvc_may_not_give_is_unverified(snippet, text):
         "struct S { int size; char data[]; };",
         "void f() { [[gsl::suppress(type.1)]] return; }",
         "template <class T> struct S : T { void f() { inherited(); } T::type member; };",
+        "struct S { int size; char data[0]; };",
+        "#define PACKET(name) struct name { int size; char data[0]; }\nPACKET(S);",
+        "#include <vector>\nunsigned long f(unsigned long a) { _BitScanForward(&a, a); return a; }",
+        "#include <intrin.h>\nvoid f(int* a) { __cpuidex(a, 1, 0); }",
+        'extern "C" {\n#include <emmintrin.h>\n}\n#include <tmmintrin.h>',
+        "#include <intrin.h>\nunsigned long long a, b = _udiv128(1, 2, 3, &a);",
+        "#include <io.h>\nint a = _SH_DENYNO;",
+        "#define INFINITE_FLOAT (1.0 / 0.0)\nint a;",
+        "namespace std { template <class...> class tuple; }\n#include <tuple>\nstd::tuple<int> a;",
+        "#include <iosfwd>\nvoid f(std::ifstream& file);",
         "static int unused_at_file_scope = 1;",
         "bool f(double a) { return a; }",
         "float f(int a) { return a; }",
@@ -228,9 +277,9 @@ def test_a_standard_header_that_msvc_does_not_bring_in(snippet):
 
 def test_each_standard_name_is_found_without_its_header(snippet):
     for header, entry in translations().standard_headers.items():
-        names = entry.names.split()
-        declared = "namespace std { int " + ", ".join(names) + "; }\n"
-        found = snippet(declared + "".join(f"int use_{name} = std::{name};\n" for name in names))
+        names = [*entry.names.split(), *entry.objects.split()]
+        declared = "namespace std { typedef int " + ", ".join(names) + "; }\n"
+        found = snippet(declared + "".join(f"std::{name} use_{name};\n" for name in names))
         assert (found.symbols, f"<{header}>" in found["findings"][0]["help"]) == (names, True)
 
 
@@ -249,11 +298,6 @@ def test_an_unreachable_return_in_a_header(snippet):
     assert snippet(
         '#include "f.h"', "/W4 /WX /DZLIB", files={"f.h": header.replace("CONDITION\n  a++;", "if (a)")}
     ).is_clean
-
-
-def test_a_neon_vector_takes_no_list_of_lanes(snippet):
-    text = "#include <arm_neon.h>\nuint32x4_t a = {1, 2, 3, 4};\nuint32x4x2_t b = {a, a};\nuint32x4_t c = {0};\n"
-    assert snippet(text, arch="arm64").places == ["a.cc:2"]
 
 
 def test_a_call_in_c_links_if_the_project_defines_the_function(snippet):
@@ -285,3 +329,91 @@ def test_the_negative_of_an_unsigned_number(snippet):
 
 def test_msvc_has_no_aligned_alloc(snippet):
     assert snippet("#include <cstdlib>\nvoid* a = std::aligned_alloc(8, 8);\n").codes == ["C2039"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "void f(int a);\nvoid g(void) { f(1, 2); }",
+        "void f(unsigned a);\nvoid f(unsigned long a) {}",
+        "typedef long number;\ntypedef int number;",
+    ],
+)
+def test_what_msvc_only_warns_of_in_c_is_unverified(snippet, text):
+    found = snippet(text, "", name="a.c")
+    assert (found["findings"], list(found.reasons)) == ([], ["a.c"])
+
+
+def test_a_reference_to_a_temporary_is_an_error_in_conforming_mode(snippet):
+    assert snippet("struct S {}; S& s = S();", "/permissive-").codes == ["C2440"]
+
+
+def test_a_doubt_within_one_statement_hides_no_later_error(snippet):
+    text = "void f() {\n  FIRST\n\n\n\n  int b = 1\n}\n"
+    found = snippet(text.replace("FIRST", "_new_intrinsic();"))
+    assert (found.codes, list(found.reasons)) == (["C2059"], ["a.cc"])
+    assert snippet(text.replace("FIRST", "_NewType a;"))["findings"] == []
+    assert snippet("void f() {\n  _DECLARE(1, 2) {\n  }\n}\n")["findings"] == []
+
+
+def test_a_comment_in_a_pragma_is_only_text(snippet):
+    text = """
+        void f(int n) {
+        #pragma omp parallel for  // no reduction(max : m) here
+          for (int i = 0; i < n; i++) {}
+          n++;  /* #pragma omp for */
+          for (size_t i = 0; i < n; i++) {}
+        }
+    """
+    assert snippet(text, "/openmp").is_clean
+
+
+def test_openmp_has_no_simd_and_no_ranges(snippet):
+    text = """
+        void f(int (&a)[2]) {
+        #pragma omp simd
+          for (int i = 0; i < 2; i++) {}
+        #pragma omp parallel for
+          for (int& each : a) {}
+        #pragma omp parallel for
+          for (int i = a[0] ? 0 : 1; i < 2; i++) {}
+        }
+    """
+    assert snippet(text, "/openmp").places == ["a.cc:2", "a.cc:5"]
+    assert snippet(text, "/openmp:experimental").places == ["a.cc:5"]
+
+
+@pytest.mark.parametrize("container", ["map<int, P>", "set<P>", "unordered_map<int, P>", "list<P>", "deque<P>"])
+def test_a_vector_copies_a_container_whose_move_may_throw(snippet, container):
+    text = f"""#include <memory>
+        #include <vector>
+        #include <{container.partition("<")[0]}>
+        using P = std::unique_ptr<int>;
+        struct S {{ std::{container} inner; MEMBERS }};
+        void f(std::vector<S>& all) {{ all.emplace_back(); }}
+    """
+    found = snippet(text.replace("MEMBERS", ""))
+    assert (found.places, found.codes) == (["a.cc:6"], ["C2280"])
+    assert snippet(text.replace("MEMBERS", "S() = default; S(S&&) = default;")).is_clean
+
+
+@pytest.mark.parametrize(
+    ("files", "source"),
+    [
+        ({".travis.yml": "- name: windows-vs2017\n"}, "which `.travis.yml` names"),
+        ({".github/workflows/a.yml": "runs-on: windows-2022\nrun: cmake -T v141\n"}, "workflows/a.yml` names"),
+        ({".travis.yml": "# name: windows-vs2017\n"}, None),
+        ({".github/workflows/a.yml": "runs-on: windows-2019\n", "appveyor.yml": "image: Visual Studio 2015\n"}, None),
+    ],
+)
+def test_the_oldest_release_that_the_ci_files_name(snippet, files, source):
+    text = "#include <vector>\nint a = std::max(1, 2);\n"
+    found = snippet(text, files=files)["findings"]
+    assert [source in each["message"] for each in found] == ([True] if source else [])
+    assert snippet(f"#include <algorithm>\n{text}").is_clean
+
+
+def test_an_empty_initializer_in_c_needs_a_recent_release(snippet, cross):
+    assert snippet("int a[2] = {};\n", "", name="a.c").is_clean
+    found = cross({"kcheck.yaml": "cross: {visual-studio: 2019}"}, "--build-dir", cross.root / "build")
+    assert ["in Visual Studio 2019" in each["message"] for each in found["findings"]] == [True]

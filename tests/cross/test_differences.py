@@ -21,6 +21,7 @@ def must(condition):
 @pytest.mark.parametrize("before", ["", "#include <vector>\n#include <windows.h>\n"])
 def test_code_sees_msvc_and_not_gcc(snippet, before):
     absent = "__GNUC__ __clang__ __MINGW32__ __x86_64__ __SSE2__ __SIZEOF_INT128__ _LIBCPP_VERSION __BYTE_ORDER__"
+    absent += " __ATOMIC_ACQUIRE"
     conditions = [f"!defined({name})" for name in (*absent.split(), *KNOWN.gnu_operators.split())]
     conditions += ["_MSC_VER == 1940", "_WIN64", "_M_X64", "_MSVC_LANG == 201703L", "__cplusplus == 199711L"]
     conditions += [f"{name} == {value}" for name, value in KNOWN.defined.items()]
@@ -36,6 +37,7 @@ def test_code_sees_msvc_and_not_gcc(snippet, before):
         ("/MTd", "defined(_DEBUG) && !defined(_DLL)"),
         ("/arch:AVX2", "defined(__AVX2__) && !defined(__FMA__) && !defined(__AVX512F__)"),
         ("/std:c++20 /Zc:char8_t-", "!defined(__cpp_char8_t) && _HAS_CXX17 && _HAS_CXX20"),
+        ("/D__SSE2__ /D__arm__ /DGTEST_HAS_PTHREAD", "__SSE2__ && __arm__ && !defined(GTEST_HAS_PTHREAD)"),
         ("/openmp", "_OPENMP == 200203"),
         ("/GR-", "!defined(_CPPRTTI)"),
     ],
@@ -107,6 +109,10 @@ def test_keywords_of_gcc(snippet):
         "__volatile__": "__volatile__ int e;",
         "__thread": "__thread int f;",
         "__alignof__": "int g = __alignof__(int);",
+        "__attribute": "__attribute((unused)) int h;",
+        "asm": 'void i() { asm volatile("nop"); }',
+        "__extension__": "__extension__ int j;",
+        "_Complex": "double _Complex k;",
     }
     assert snippet("\n".join(uses.values())).symbols == list(KNOWN.gnu_keywords)
 
@@ -191,3 +197,77 @@ def test_names_that_come_with_the_whole_of_windows_h(snippet, name):
     text = f"#include <windows.h>\n#include <shlobj.h>\nvoid f(int {name}) {{}}\n"
     assert snippet(text).places == ["a.cc:3"]
     assert snippet(text.replace("<shlobj.h>", "<vector>"), "/DWIN32_LEAN_AND_MEAN").is_clean
+
+
+def test_keywords_of_c11_need_their_option(snippet):
+    uses = ["int* restrict a;", "_Alignas(8) int b;", "_Noreturn void c(void);", "int d = _Generic(1, int: 1);"]
+    text = "\n".join([*uses, "__declspec(restrict) void* e(void);"])
+    assert snippet(text, "", name="a.c").symbols == list(KNOWN.c11_keywords)
+    assert snippet(text, "/std:c11", name="a.c").is_clean
+
+
+def test_the_command_line_may_replace_a_keyword_or_a_builtin(snippet):
+    text = "int* restrict a;\n__attribute__((unused)) int b = __builtin_expect(1, 1);\n"
+    assert snippet(text, "/Drestrict= /D__attribute__(x)= /D__builtin_expect(x,y)=x", name="a.c").is_clean
+
+
+@pytest.mark.parametrize("name", ["a.c", "a.cc"])
+def test_x86_vectors_are_unions(snippet, name):
+    text = """#include <immintrin.h>
+        float good(__m128 a, __m256i b) {
+          a = _mm_insert_ps(_mm_shuffle_ps(a, a, _MM_SHUFFLE(0, 1, 2, 3)), a, 0);
+          _MM_TRANSPOSE4_PS(a, a, a, a);
+          _mm256_storeu_si256(&b, _mm256_loadu_si256(&b));
+          return a.m128_f32[_mm256_extract_epi32(b, 0) + b.m256i_i32[0]];
+        }
+    """
+    assert snippet(text, name=name).is_clean
+    uses = ["a = a + a;", "a += a;", "a = -a;", "(void)a[0];", "(void)(__m256i)a;"]
+    faults = "".join(f"void bad{index}(__m256 a) {{ {use} }}\n" for index, use in enumerate(uses))
+    assert snippet(f"#include <immintrin.h>\n{faults}", name=name).places == [f"{name}:{n}" for n in range(2, 7)]
+
+
+def test_a_project_may_give_vectors_operators(snippet):
+    text = "#include <immintrin.h>\n__m256 operator+(__m256, __m256);\n__m256 f(__m256 a) { return a + a; }\n"
+    assert snippet(text).is_clean
+
+
+@pytest.mark.parametrize("name", ["a.c", "a.cc"])
+def test_neon_vectors_are_unions(snippet, name):
+    text = """#include <arm_neon.h>
+        uint32x4_t a = {1, 2, 3, 4};
+        uint32x4_t b = {1, 2};
+        uint32x4_t add(uint32x4_t c) { return c + c; }
+        unsigned good(unsigned* d) { vst1q_u32(d, vaddq_u32(vld1q_u32(d), b)); return vgetq_lane_u32(b, 0); }
+        #ifdef __AVX2__
+        #error
+        #endif
+    """
+    assert snippet(text, "/arch:AVX2", name=name, arch="arm64").places == [f"{name}:2", f"{name}:4"]
+
+
+@pytest.mark.parametrize("header", KNOWN.wrong_includes[0].headers.split()[::4])
+def test_a_part_of_the_sdk_needs_windows_h_before_it(snippet, header):
+    assert snippet(f"#include <{header}>\n#include <windows.h>\n").symbols == [header]
+    assert snippet(f"#include <windows.h>\n#include <{header}>\n").is_clean
+
+
+def test_winsock2_h_comes_before_the_whole_of_windows_h(snippet):
+    text = "#include <windows.h>\n#include <winsock2.h>\n"
+    assert snippet(text).codes == ["C2011"]
+    assert snippet(text, "/DWIN32_LEAN_AND_MEAN").is_clean
+    assert snippet(text, "/D_WINSOCKAPI_").is_clean
+
+
+def test_atomics_in_c_need_their_option(snippet):
+    text = "#include <stdatomic.h>\natomic_int a;\n"
+    assert snippet(text, "/std:c11", name="a.c").symbols == ["stdatomic.h"]
+    assert snippet(text, "/std:c11 /experimental:c11atomics", name="a.c").is_clean
+
+
+def test_a_name_of_the_sdk_needs_its_header(snippet):
+    [finding] = snippet("DWORD a;\n#include <windows.h>\n")["findings"]
+    assert finding["help"] == "Include `<windows.h>`."
+    text = "#include <windows.h>\nHCRYPTPROV a;\n"
+    assert snippet(text, "/DWIN32_LEAN_AND_MEAN").symbols == ["HCRYPTPROV"]
+    assert snippet(text).is_clean

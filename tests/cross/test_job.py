@@ -177,3 +177,17 @@ def test_a_restored_cache_is_discarded(tmp_path, monkeypatch):
     (tmp_path / "cache").rename(tmp_path / "saved")
     shutil.copytree(tmp_path / "saved", tmp_path / "cache")
     assert (program().exists(), list((tmp_path / "cache").rglob("cl"))) == (False, [])
+
+
+def test_a_target_outside_all_counts_if_it_compiled_before(cross, committed):
+    script = f"{SCRIPT}add_library(rare EXCLUDE_FROM_ALL portable.cc posix.cc)\n"
+    committed({**PROJECT, "CMakeLists.txt": script, "portable.cc": "int a;\n", "posix.cc": POSIX})
+    found = cross({"portable.cc": POSIX, "posix.cc": f"{POSIX}int other = usleep(1);\n"}, *SINCE)
+    assert (found.places, list(found.reasons)) == (["portable.cc:1"], ["posix.cc"])
+    assert cross({"kcheck.yaml": "cross: {targets: [demo]}"}, *SINCE)["findings"] == []
+
+
+def test_an_option_that_would_leave_the_change_out_is_not_advised(cross, committed):
+    text = "int a;\n#if !defined(WITH_GPU) && defined(OTHER)\nint b;\n#endif\n"
+    committed({**PROJECT, "a.cc": text})
+    assert "-DWITH_GPU" not in cross({"a.cc": text.replace("int b", "int c")}, *SINCE).reasons["a.cc"]

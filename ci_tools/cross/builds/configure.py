@@ -34,6 +34,7 @@ _PASSED_ON = (
 )
 _DEFAULTS = {
     "CMAKE_BUILD_TYPE": "Release",
+    "CMAKE_INSTALL_PREFIX": "/install",  # many scripts would set one with a drive letter, which is not absolute here
     "FETCHCONTENT_FULLY_DISCONNECTED": "ON",
     "CMAKE_POLICY_VERSION_MINIMUM": "3.5",  # CMake 4 refuses older projects without it
 }
@@ -42,7 +43,7 @@ _PROGRAMS = {"C_COMPILER": "cl", "CXX_COMPILER": "cl", "LINKER": "link", "AR": "
 _IDLE_PROGRAMS = {"RC_COMPILER": "rc", "MT": "mt", "ASM_MASM_COMPILER": "ml64", "CROSSCOMPILING_EMULATOR": "run"}
 _SCRIPT_IN_TRACE = re.compile(rb'"file":"((?:[^"\\]|\\.)*)"')
 _READS_FILES = re.compile(rb'(?i)"cmd":"(?:file|configure_file|execute_process|try_compile|try_run)"')
-_FIRST_ERROR = re.compile(r"(?ms)^CMake Error.*?(?=^Call Stack|^CMake |^-- |\Z)")
+_FIRST_ERROR = re.compile(r"(?ms)^CMake Error.*?(?=^Call Stack|^CMake |^-- |^Running with|\Z)")
 _OBJECT = re.compile(r""" /Fo('[^']*'|"[^"]*"|\S+)""")
 _OPTION_OFF = re.compile(r"(?mi)^(\w+):BOOL=(?:OFF|0|FALSE|NO|)$")
 _UNUSED_VARIABLES = "Manually-specified variables were not used by the project"
@@ -53,7 +54,7 @@ class _Configuration(msgspec.Struct):
     key: str
     inputs: list[str]
     commands: dict[str, list[ClCommand]]
-    left_out: dict[str, str]
+    left_out: dict[str, ClCommand]
     options_off: list[str]
     unused: list[str]  # variables that were given, and that no script reads
     generated: list[str] = []  # Ninja's targets that earlier runs needed
@@ -84,6 +85,9 @@ class ConfiguredBuild(CrossBuild):
         self.unused_options = self._saved.unused
         if self._saved.generated:
             self._ninja("-k0", *self._saved.generated)
+
+    def is_third_party(self, file: str) -> bool:
+        return super().is_third_party(file) and not file.startswith(f"{self.folder}/")
 
     def generate(self, header: str, command: ClCommand) -> bool:
         with self._generating:
@@ -143,12 +147,11 @@ class ConfiguredBuild(CrossBuild):
                 if not any(word.endswith("/cl") for word in each.arguments[:2]):
                     continue
                 words = tuple(word for word in each.arguments[1:-1] if not word.startswith(("/Fo", "/Fd")))
-                if any(word.removeprefix("/Fo") in built for word in each.arguments):
-                    configuration.commands.setdefault(path, []).append(
-                        ClCommand(path, each.target, words, each.directory)
-                    )
+                command = ClCommand(path, each.target, words, each.directory)
+                if built is None or any(word.removeprefix("/Fo") in built for word in each.arguments):
+                    configuration.commands.setdefault(path, []).append(command)
                 else:
-                    configuration.left_out[path] = each.target
+                    configuration.left_out.setdefault(path, command)
         configuration.options_off = _OPTION_OFF.findall((self.folder / "CMakeCache.txt").read_text(errors="replace"))
         self._save(configuration)
         return configuration
@@ -173,11 +176,12 @@ class ConfiguredBuild(CrossBuild):
             raise KcheckError("the build for Windows compiles no source", "Turn on its tests or examples with `-D`.")
         return output
 
-    def _built_objects(self) -> set[str]:
+    def _built_objects(self) -> set[str] | None:
+        """None if there is no build that Ninja can read, so that nothing tells the targets apart."""
         code, output = self._run(["ninja", "-t", "commands", *self._settings.targets], self.folder)
-        if code:
+        if code and "unknown target" in output:
             raise UsageError(f"`cross.targets`: {output.strip()[:_MOST_ERROR_CHARACTERS]}")
-        return {word.strip("'\"") for word in _OBJECT.findall(output)}
+        return None if code else {word.strip("'\"") for word in _OBJECT.findall(output)}
 
     def _read_by_scripts(self, trace: Path) -> Iterator[str]:
         """The project's files that were run as scripts, or named in a command that may read them."""
@@ -228,7 +232,8 @@ class ConfiguredBuild(CrossBuild):
             **{f"{kind}_LINKER_FLAGS_INIT": "/MANIFEST:NO" for kind in ("EXE", "SHARED", "MODULE")},
         }
         file = self._tools / "windows.cmake"
-        file.write_text("".join(f"set(CMAKE_{name} [==[{value}]==])\n" for name, value in variables.items()))
+        lines = [f"set(CMAKE_{name} [==[{value}]==])\n" for name, value in variables.items()]
+        file.write_text("".join([*lines, f"include([==[{knowledge.FOLDER / 'cmake/host.cmake'}]==])\n"]))
         return file
 
     def _ninja(self, *words: str) -> str:

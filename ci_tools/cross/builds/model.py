@@ -19,7 +19,7 @@ class CrossBuild:
         self.folder = folder  # which holds generated files
         self.commands = commands
         self.inputs: Collection[str] = ()  # the project's files that decide the commands
-        self.left_out: Mapping[str, str] = {}  # sources that only a target which is not built compiles, and that target
+        self.left_out: Mapping[str, ClCommand] = {}  # for the sources that only a target which is not built compiles
         self.options_off: Collection[str] = ()
         self.unused_options: Collection[str] = ()
 
@@ -29,6 +29,10 @@ class CrossBuild:
     def generate(self, header: str, command: ClCommand) -> bool:
         """Try to generate a header that a command lacks. True if compiling again may get further."""
         return False
+
+    def is_third_party(self, file: str) -> bool:
+        """Whether a file that the compiler read was set up for this machine, and may include others on Windows."""
+        return self.relative(file) is None
 
     def relative(self, file: str) -> str | None:
         """The path in the project of a file that the compiler read. None for a generated or a third-party one."""

@@ -21,7 +21,7 @@ _C_STANDARDS = ("c11", "c17", "clatest")
 _LEVELS = {"w": 0, "W0": 0, "W1": 1, "W2": 2, "W3": 3, "W4": 4, "Wall": 4}
 _SWITCHES = (
     *("c", "E", "EP", "TC", "TP", "J", "WX", "GR", "permissive", "openmp"),
-    *("Zc:__cplusplus", "Zc:preprocessor", "Zc:twoPhase", "Zc:strictStrings", "Zc:char8_t"),
+    *("Zc:__cplusplus", "Zc:preprocessor", "Zc:twoPhase", "Zc:strictStrings", "Zc:char8_t", "experimental:c11atomics"),
 )
 _REMOVED_IN_CXX17 = ("AUTO_PTR", "BINDERS", "RANDOM_SHUFFLE", "UNEXPECTED_FUNCTIONS")
 
@@ -60,6 +60,17 @@ class ClOptions:
     def is_permissive(self) -> bool:
         return self.switches.get("permissive", self.cxx_standard < 20)
 
+    def traits(self, source: str) -> set[str]:
+        """The switches that are on, and the other words that `needs` and `unless` in diagnostics.yaml may name."""
+        implied = {
+            "c": not self.is_cxx(source),
+            "permissive": self.is_permissive,
+            "Zc:strictStrings": self.switches.get("Zc:strictStrings", not self.is_permissive),
+            "Zc:preprocessor": self.is_on("Zc:preprocessor") or bool(self.c_standard),
+            "c++23": self.cxx_standard >= 23 or self.c_standard == "clatest",
+        }
+        return {name for name, holds in (self.switches | implied).items() if holds}
+
     def for_clang(self, source: str) -> list[str]:
         """The language and the macros. Include folders are left to the caller."""
         macros = [*_RUNTIMES[self._runtime], *_INSTRUCTION_SETS.get(self._instruction_set, [])]
@@ -73,7 +84,9 @@ class ClOptions:
         return [*words, *(f"-D{macro}" for macro in macros), *self.macros]
 
     def _c_words(self) -> list[str]:
-        words = ["-xc", "-std=c11" if self.c_standard == "c11" else "-std=c17"]
+        words = ["-xc", "-std=c11" if self.c_standard == "c11" else "-std=c17", "-D__STDC_NO_VLA__"]
+        if not self.is_on("experimental:c11atomics"):
+            words.append("-D__STDC_NO_ATOMICS__")
         return words if self.c_standard else [*words, "-D__KCHECK_OLD_C"]
 
     def _cxx_words(self) -> list[str]:

@@ -22,6 +22,7 @@ _FLAGS = (
     *("-nostdinc", "-fms-extensions", "-fms-compatibility", "-fcxx-exceptions", "-fexceptions", "-ferror-limit=0"),
     *("-Wno-everything", "-fno-spell-checking", "-fno-caret-diagnostics", "-fno-color-diagnostics"),
     *("-fmacro-backtrace-limit=0", "-Xclang", "-fno-diagnostics-use-presumed-location", "-fbracket-depth=1024"),
+    "-ftemplate-backtrace-limit=0",
 )
 # CMake's checks must fail where MSVC's compiler or linker would.
 _CHECK_FLAGS = (
@@ -37,7 +38,7 @@ class Toolchain:
         self.arch = arch
         self.zig = _find_zig()
         self.library = self.zig.parent / "lib"
-        own = sorted([*Path(__file__).parents[1].rglob("*.py"), *knowledge.FOLDER.iterdir()])
+        own = sorted([*Path(__file__).parents[1].rglob("*.py"), *knowledge.FOLDER.rglob("*.*")])
         version = digest(__version__, str(self.zig), [zlib.crc32(file.read_bytes()) for file in own])
         self.shared = storage.made(f"headers-{version}", self._write_shared)
         self._own = storage.made(f"{arch}-{version}", lambda folder: headers.write_architecture(folder, arch, self.zig))
@@ -49,10 +50,11 @@ class Toolchain:
         """The parts of clang's command line that no project changes, and what else the stand-in for `cl` needs."""
         known = knowledge.differences()
         target = f"--target={known.architectures[self.arch].triple}-pc-windows-msvc{known.version}"
-        start = [str(self.zig), "clang", target, *_FLAGS, "-include", str(self._own / headers.PREFIX)]
+        start = [str(self.zig), "clang", target, *_FLAGS, f"@{self._own / headers.NOT_GNU}"]
+        start += ["-include", str(self._own / headers.PREFIX)]
         wrappers = [self._own, self.shared / "c"]
-        below = [self.library / "include", self.shared / "windows", self.host / "include"]
-        libcxx = [self.shared / "c++", self.library / "libcxx/include"]
+        below = [self._own / headers.VECTORS, self.library / "include", self.shared / "windows", self.host / "include"]
+        libcxx = [self.shared / "c++", self.shared / "libcxx", self.library / "libcxx/include"]
         return {
             "start": [*start, "-ivfsoverlay", str(self._overlay)],
             "c": [f"-isystem{folder}" for folder in (*wrappers, *below)],
@@ -73,6 +75,16 @@ class Toolchain:
     @cached_property
     def runtime_names(self) -> frozenset[str]:
         return frozenset((self.shared / "runtime-names").read_text().split())
+
+    @cached_property
+    def sdk_names(self) -> dict[str, set[str]]:
+        """The words in each of `sdk-headers`."""
+        folder = self.library / headers.WINDOWS
+        return {name: headers.words_of(folder, parts) for name, parts in knowledge.differences().sdk_headers.items()}
+
+    def is_of_windows(self, file: str) -> bool:
+        """Whether a file is a header of the Windows API or of the C runtime."""
+        return file.startswith(f"{self.shared}/windows/")
 
     def stubs(self, left_out: Set[str] = frozenset()) -> list[str]:
         """Options that put a stub in the place of each POSIX header, so that the compiler goes on after it."""

@@ -11,6 +11,7 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
+from ci_tools.cross.toolchain import vectors
 from ci_tools.cross.toolchain.knowledge import Differences, differences
 from ci_tools.msvc import missing_headers
 
@@ -18,6 +19,9 @@ RENAMED = "__kcheck_"  # starts the name under which something is hidden
 KEEP = "__KCHECK_KEEP_"  # starts a macro that stops one name from being hidden
 KEYWORD_MARK = "__KCHECK_KEYWORD_"
 MISSING_MARK = "kcheck-missing-header"
+WRONG_INCLUDE_MARK = "kcheck-wrong-include"
+VECTORS = "__kcheck/vectors"
+NOT_GNU = "__kcheck/not-gnu"  # options that come before the project's, which may define the same macros again
 PREFIX = "__kcheck/prefix.h"
 WINDOWS = "libc/include/any-windows-any"
 
@@ -40,17 +44,21 @@ def write_shared(folder: Path, library: Path) -> None:
     for name in missing_headers.NAMES:
         for place in (folder / "missing", folder / "missing-alone" / name):
             _made(place / name).write_text(_complaint(name) + "\n")
+    for edit in known.libcxx_edits:
+        for name in edit.headers.split():
+            text = (library / "libcxx/include" / name).read_text("utf-8")
+            _made(folder / "libcxx" / name).write_text(re.sub(edit.pattern, edit.replacement, text), "utf-8")
     _write_names(folder, library, known)
 
 
 def _write_names(folder: Path, library: Path, known: Differences) -> None:
-    runtime = _words(library / WINDOWS, known.runtime_headers)
-    sockets = _words(library / WINDOWS, known.socket_headers)
-    posix = _words(library / "libc/include/generic-musl", "*.h sys/*.h arpa/*.h netinet/*.h bits/*.h")
-    posix |= _words(library / "libc/include/x86_64-linux-musl", "bits/s[it]*.h bits/alltypes.h bits/fcntl.h")
+    runtime = words_of(library / WINDOWS, known.runtime_headers) - set(known.basic_sdk_names.split())
+    sockets = words_of(library / WINDOWS, known.socket_headers)
+    posix = words_of(library / "libc/include/generic-musl", "*.h sys/*.h arpa/*.h netinet/*.h bits/*.h")
+    posix |= words_of(library / "libc/include/x86_64-linux-musl", "bits/s[it]*.h bits/alltypes.h bits/fcntl.h")
     posix = {word for word in posix - runtime - sockets if not word.startswith("_")}
     hidden = {*known.mingw_names.split(), *known.mingw_macros.split(), "ssize_t", "pid_t", "PATH_MAX"}
-    atomics = {word for word in _words(library / "include", "stdatomic.h") if word.startswith("atomic_")}
+    atomics = {word for word in words_of(library / "include", "stdatomic.h") if word.startswith("atomic_")}
     (folder / "posix-names").write_text("\n".join(sorted(posix | hidden | atomics)))
     (folder / "runtime-names").write_text("\n".join(sorted(runtime - hidden)))
 
@@ -69,13 +77,18 @@ def write_architecture(folder: Path, arch: str, zig: Path) -> None:
     gnu |= {name: for_msvc[name] for name in gnu if name in for_msvc}
     in_system = gnu | known.system_macros | {name: RENAMED + name for name in known.mingw_names.split()}
     undefined = [*known.msvc_macros.split(), *known.mingw_macros.split(), *known.keyword_macros.split()]
-    undefined += [*known.absent_on(arch), *known.gnu_keywords]
+    undefined += [*known.absent_on(arch), *known.keywords]
     swapped = [*in_system, *undefined, "__cplusplus"]
-    _write(folder / PREFIX, _prefix(known, arch, gnu))
+    _write(folder / NOT_GNU, [f"-U{name}" for name in gnu])
+    _write(folder / PREFIX, _prefix(known, arch))
     _write(folder / "__kcheck/enter.h", _enter(known, swapped, in_system))
     _write(folder / "__kcheck/leave.h", _leave(known, swapped))
     for name in known.architectures[arch].missing_headers.split():
         _write(folder / name, [_complaint(name)])
+    for glob in known.architectures[arch].vector_headers.split():
+        for file in (zig.parent / "lib/include").glob(glob):
+            if text := vectors.with_unions(file.read_text("utf-8"), known.vector_members):
+                _made(folder / VECTORS / file.name).write_text(text, "utf-8")
 
 
 def any_case(folder: Path, names: Iterable[str]) -> str:
@@ -90,22 +103,36 @@ def is_prefix(file: str) -> bool:
     return file.endswith(PREFIX)
 
 
-def _prefix(known: Differences, arch: str, gnu: Iterable[str]) -> list[str]:
-    lines = ["#pragma clang system_header", *(f"#undef {name}" for name in gnu)]
+def _prefix(known: Differences, arch: str) -> list[str]:
+    lines = ["#pragma clang system_header"]
+    lines += [f"#undef {name}" for name in (*known.undefined.split(), *known.architectures[arch].undefined.split())]
     lines += [f"#define _LIBCPP_{setting.replace('=', ' ')}" for setting in known.libcxx_settings.split()]
     lines += [f"#define {name} {value}" for name, value in known.defined.items()]
     for name in known.gnu_operators.split():
         lines += [f'#pragma push_macro("{name}")', f"#undef {name}"]
     for name in known.absent_on(arch):
-        lines += [f"#ifndef {KEEP}{name}", f"#define {name} {RENAMED}{name}", "#endif"]
-    # A keyword keeps its meaning. Each use also expands an empty macro, which clang reports as deprecated.
-    for name in known.gnu_keywords:
-        mark = KEYWORD_MARK + name
-        lines += [f"#ifndef {KEEP}{name}", f"#define {mark}", f"#define {name} {mark} {name}"]
-        lines += [f"#pragma clang deprecated({mark})", "#endif"]
+        lines += _unless_kept(name, f"#define {name} {RENAMED}{name}")
+    lines += _marked(known.gnu_keywords)
     lines += ["#ifdef __KCHECK_OLD_CPLUSPLUS", "#undef __cplusplus", "#define __cplusplus 199711L", "#endif"]
-    lines += ["#ifdef __KCHECK_OLD_C", '#pragma push_macro("__STDC_VERSION__")', "#undef __STDC_VERSION__", "#endif"]
-    return [*lines, "#ifndef __cplusplus", "#define __STDC_NO_ATOMICS__ 1", "#define __STDC_NO_VLA__ 1", "#endif"]
+    lines += ["#ifdef __KCHECK_OLD_C", *_marked(known.c11_keywords)]
+    lines += ['#pragma push_macro("__STDC_VERSION__")', "#undef __STDC_VERSION__", "#endif"]
+    return [*lines, vectors.ANY_ARGUMENTS]
+
+
+def _marked(keywords: Iterable[str]) -> list[str]:
+    """A keyword keeps its meaning. Each use also expands an empty macro, which clang reports as deprecated."""
+    lines = []
+    for name in keywords:
+        mark = KEYWORD_MARK + name
+        lines += _unless_kept(
+            name, f"#define {mark}", f"#define {name} {mark} {name}", f"#pragma clang deprecated({mark})"
+        )
+    return lines
+
+
+def _unless_kept(name: str, *lines: str) -> list[str]:
+    """The command line may define a replacement."""
+    return [f"#if !defined({KEEP}{name}) && !defined({name})", *lines, "#endif"]
 
 
 def _enter(known: Differences, swapped: list[str], in_system: dict[str, str]) -> list[str]:
@@ -138,6 +165,9 @@ def _wrapper(name: str, known: Differences) -> str:
     outermost += [text for names, text in known.additions.items() if name in names.split()]
     if name in missing_headers.NAMES:  # clang's own, which system headers need
         outermost.insert(0, _complaint(name))
+    for index, wrong in enumerate(known.wrong_includes):
+        if name in wrong.headers.split():
+            outermost[:0] = [f"#if {wrong.when}", f"#warning {WRONG_INCLUDE_MARK} {index} {name}", "#endif"]
     condition = "#else"
     if "." not in name or name in known.read_once.split():
         guard = "__KCHECK_READ_" + re.sub(r"\W", "_", name)
@@ -160,7 +190,7 @@ def _files(folder: Path) -> list[str]:
     return [file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()]
 
 
-def _words(folder: Path, globs: str) -> set[str]:
+def words_of(folder: Path, globs: str) -> set[str]:
     words: set[str] = set()
     for glob in globs.split():
         for file in folder.glob(glob):

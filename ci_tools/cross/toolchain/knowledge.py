@@ -1,5 +1,6 @@
 """The files in data/cross, as typed values. Their comments say what each key means."""
 
+from collections.abc import Set
 from functools import cache
 
 import msgspec
@@ -15,7 +16,23 @@ class Architecture(Section, frozen=True):
     triple: str
     processor: str
     absent: str
+    vector_headers: str
     missing_headers: str = ""
+    undefined: str = ""
+
+
+class Edit(Section, frozen=True):
+    headers: str
+    pattern: str
+    replacement: str
+
+
+class WrongInclude(Section, frozen=True):
+    headers: str
+    when: str
+    code: str
+    says: str
+    help: str
 
 
 class Differences(Section, frozen=True):
@@ -24,6 +41,7 @@ class Differences(Section, frozen=True):
     gnu_macros: str
     gnu_operators: str
     defined: dict[str, str]
+    undefined: str
     system_macros: dict[str, str]
     libcxx_settings: str
     msvc_macros: str
@@ -32,13 +50,23 @@ class Differences(Section, frozen=True):
     keyword_macros: str
     absent: str
     gnu_keywords: dict[str, str]
+    c11_keywords: dict[str, str]
     needs_header: dict[str, str]
+    sdk_headers: dict[str, str]
+    basic_sdk_names: str
+    wrong_includes: list[WrongInclude]
+    vector_members: dict[str, str]
+    libcxx_edits: list[Edit]
     runtime_headers: str
     socket_headers: str
     read_once: str
     additions: dict[str, str]
     after_each: str
     headers: dict[str, str]
+
+    @property
+    def keywords(self) -> dict[str, str]:
+        return self.gnu_keywords | self.c11_keywords
 
     def absent_on(self, arch: str) -> list[str]:
         return [*self.absent.split(), *self.architectures[arch].absent.split()]
@@ -47,43 +75,56 @@ class Differences(Section, frozen=True):
 class Translation(Section, frozen=True):
     """What MSVC says where clang gives some diagnostic."""
 
-    code: str
+    code: str = ""
     message: str = ""
     flag: str = ""
+    note: str = ""
     at: str = ""
     line: str = ""
+    before: str = ""
+    outside_classes: bool = False
+    windows_only: bool = False
+    needs: str = ""
+    unless: str = ""
     level: int = 0
     also: tuple[int, ...] = ()
     sure: bool = True
-    unless: str = ""
     says: str = ""
     help: str = ""
 
-
-class Doubt(Section, frozen=True):
-    message: str
-    reason: str
+    def applies(self, traits: Set[str]) -> bool:
+        return traits >= set(self.needs.split()) and traits.isdisjoint(self.unless.split())
 
 
 class TextCheck(Translation, frozen=True):
     pattern: str = ""
-    needs: str = ""
-    arch: str = ""
 
 
 class StandardHeader(Section, frozen=True):
-    names: str
+    names: str = ""
+    objects: str = ""
     through: str = ""
+
+
+class OldHeader(Section, frozen=True):
+    names: str
+    needs: str
+    not_through: str
 
 
 class Translations(Section, frozen=True):
     warnings: list[Translation]
     extensions: list[Translation]
+    differences: list[Translation]
     errors: list[Translation]
-    ignored: list[str]
-    doubts: list[Doubt]
+    in_templates: list[Translation]
+    ignored: list[Translation]
+    doubts: list[Translation]
+    contained: list[Translation]
     text_checks: list[TextCheck]
     standard_headers: dict[str, StandardHeader]
+    old_headers: dict[str, OldHeader]
+    bring_anything: str
     newer_names: dict[int, str]
 
 

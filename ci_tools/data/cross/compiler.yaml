@@ -8,7 +8,8 @@ architectures:
   x64:
     triple: x86_64
     processor: AMD64
-    absent: _rdtsc _rdtscp _CountLeadingZeros _CountLeadingZeros64 _CountOneBits _CountOneBits64
+    absent: __asm _asm _rdtsc _rdtscp _CountLeadingZeros _CountLeadingZeros64 _CountOneBits _CountOneBits64
+    vector-headers: &x86 "[!l]*intrin*.h"
   x86:
     triple: i686
     processor: X86
@@ -17,13 +18,19 @@ architectures:
       __shiftleft128 __shiftright128 _addcarry_u64 _subborrow_u64 _InterlockedIncrement64 _InterlockedDecrement64
       _InterlockedExchange64 _InterlockedExchangeAdd64 _InterlockedAnd64 _InterlockedOr64 _InterlockedXor64
       _InterlockedCompareExchange128 _mm_popcnt_u64 _mm_crc32_u64 _mm_cvtsi128_si64 _mm_cvtsi64_si128 _mm_extract_epi64
-      _tzcnt_u64 _lzcnt_u64 _pdep_u64 _pext_u64
+      _tzcnt_u64 _lzcnt_u64 _pdep_u64 _pext_u64 _div128 _bittest64 _bextr_u64 _bzhi_u64 _blsr_u64 _andn_u64
+      _mm_insert_epi64 _mm_cvtsd_si64 _mm_cvtsi64_sd _mm_cvtsi64_ss _mm_cvtss_si64 _mm_cvttsd_si64 __readgsqword
+    vector-headers: *x86
   arm64:
     triple: aarch64
     processor: ARM64
     absent: >-
       _rdtsc __rdtsc __rdtscp __cpuid __cpuidex _xgetbv _umul128 _mul128 _udiv128 __lzcnt __lzcnt16 __lzcnt64 _mm_pause
-      _mm_popcnt_u32 _mm_popcnt_u64 _tzcnt_u32 _tzcnt_u64 _lzcnt_u32 _lzcnt_u64 _pdep_u64 _pext_u64
+      _mm_popcnt_u32 _mm_popcnt_u64 _tzcnt_u32 _tzcnt_u64 _lzcnt_u32 _lzcnt_u64 _pdep_u64 _pext_u64 __asm _asm __popcnt
+      __popcnt16 __popcnt64 __shiftleft128 __shiftright128 _addcarry_u32 _addcarry_u64 _subborrow_u64 _div128 __emul
+      __emulu __movsb __stosb __readgsqword __faststorefence
+    undefined: __AVX__ __AVX2__ __AVX512F__ __AVX512CD__ __AVX512BW__ __AVX512DQ__ __AVX512VL__  # `/arch` is ignored
+    vector-headers: arm_neon.h arm_vector_types.h
     missing-headers: >-
       mmintrin.h xmmintrin.h emmintrin.h pmmintrin.h tmmintrin.h smmintrin.h nmmintrin.h wmmintrin.h immintrin.h
 
@@ -31,13 +38,18 @@ architectures:
 gnu-macros: >-
   __clang* __llvm__ __VERSION__ __GCC_* __x86_64* __amd64* __i386* __aarch64__ __AARCH64EL__ __ARM_* __MMX__ __SSE*
   __FXSR__ __SIZEOF_* __BYTE_ORDER__ __ORDER_*_ENDIAN__ __LITTLE_ENDIAN__ __ILP32__ _ILP32 __PIC__ __pic__ __NO_INLINE__
+  __ATOMIC_* __FLT16_* __k8* __BIGGEST_ALIGNMENT__ __FINITE_MATH_ONLY__ __PRAGMA_REDEFINE_EXTNAME __USER_LABEL_PREFIX__
+  __DEPRECATED
 
 # Built into clang's preprocessor. A project may define its own, as 0.
 gnu-operators: __has_builtin __has_attribute __has_feature __has_extension __has_warning __has_declspec_attribute
 
 # Defined for all code.
 defined:
-  EIGEN_DONT_VECTORIZE: "1"  # Eigen's vector code for MSVC needs `__m128` to be a union
+  EIGEN_DONT_VECTORIZE: "1"  # Eigen's vector code takes long to compile
+
+# Given by a package of this machine, and not by the same package on Windows.
+undefined: GTEST_HAS_PTHREAD
 
 # Defined in system headers alone.
 system-macros:
@@ -58,9 +70,53 @@ libcxx-settings: >-
   HAS_MUSL_LIBC=0 HAS_VENDOR_AVAILABILITY_ANNOTATIONS=0 DISABLE_VISIBILITY_ANNOTATIONS=1 PSTL_BACKEND_SERIAL=1
   HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_IGNORE
   ENABLE_CXX17_REMOVED_UNARY_BINARY_FUNCTION=1 ENABLE_CXX20_REMOVED_TYPE_TRAITS=1 DISABLE_DEPRECATION_WARNINGS=1
+  ABI_USE_WRAP_ITER_IN_STD_ARRAY=1 ABI_USE_WRAP_ITER_IN_STD_STRING_VIEW=1
 
-# Not defined in system headers, where they would select code for Microsoft's own libraries.
-msvc-macros: _MSC_VER _MSC_FULL_VER _MSC_EXTENSIONS min max small
+# Changes to libc++'s headers.
+libcxx-edits:
+  # MSVC has no namespace inside `std`, so code for it may declare `std::string` by itself.
+  - headers: __config
+    pattern: 'inline namespace _LIBCPP_ABI_NAMESPACE'
+    replacement: extern "C++"
+  # With MSVC, moving one of these containers may throw, so a `vector` copies them instead.
+  - headers: map set unordered_map unordered_set
+    pattern: '\b(\w+)\(\1&& \w+\)(?= = default)'
+    replacement: '\g<0> noexcept(false)'
+  - headers: list deque
+    pattern: '(?<=&& __c\))\s+(?:noexcept|_NOEXCEPT_)\(\s*is_nothrow_move_constructible<\w+>::value\)'
+    replacement: ""
+
+# The members of the vector types, by a regular expression for their names. The first member takes an initializer.
+vector-members:
+  __m64: >-
+    unsigned long long m64_u64; float m64_f32[2]; char m64_i8[8]; short m64_i16[4]; int m64_i32[2]; long long m64_i64;
+    unsigned char m64_u8[8]; unsigned short m64_u16[4]; unsigned m64_u32[2];
+  __m128: >-
+    float m128_f32[4]; unsigned long long m128_u64[2]; char m128_i8[16]; short m128_i16[8]; int m128_i32[4];
+    long long m128_i64[2]; unsigned char m128_u8[16]; unsigned short m128_u16[8]; unsigned m128_u32[4];
+  __m256: float m256_f32[8];
+  __m512: float m512_f32[16];
+  __m128d: double m128d_f64[2];
+  __m256d: double m256d_f64[4];
+  __m512d: double m512d_f64[8];
+  __m128(i|b?h): >-
+    char m128i_i8[16]; short m128i_i16[8]; int m128i_i32[4]; long long m128i_i64[2]; unsigned char m128i_u8[16];
+    unsigned short m128i_u16[8]; unsigned m128i_u32[4]; unsigned long long m128i_u64[2];
+  __m256(i|b?h): >-
+    char m256i_i8[32]; short m256i_i16[16]; int m256i_i32[8]; long long m256i_i64[4]; unsigned char m256i_u8[32];
+    unsigned short m256i_u16[16]; unsigned m256i_u32[8]; unsigned long long m256i_u64[4];
+  __m512(i|b?h): >-
+    char m512i_i8[64]; short m512i_i16[32]; int m512i_i32[16]; long long m512i_i64[8]; unsigned char m512i_u8[64];
+    unsigned short m512i_u16[32]; unsigned m512i_u32[16]; unsigned long long m512i_u64[8];
+  "[a-z]+(8x8|16x4|32x2|64x1)_t": >-
+    unsigned long long n64_u64[1]; unsigned n64_u32[2]; unsigned short n64_u16[4]; unsigned char n64_u8[8];
+    long long n64_i64[1]; int n64_i32[2]; short n64_i16[4]; char n64_i8[8]; float n64_f32[2]; double n64_f64[1];
+  "[a-z]+(8x16|16x8|32x4|64x2)_t": >-
+    unsigned long long n128_u64[2]; unsigned n128_u32[4]; unsigned short n128_u16[8]; unsigned char n128_u8[16];
+    long long n128_i64[2]; int n128_i32[4]; short n128_i16[8]; char n128_i8[16]; float n128_f32[4]; double n128_f64[2];
+
+# Not defined in system headers, where they would select code for Microsoft's own libraries or for another processor.
+msvc-macros: __arm__ _MSC_VER _MSC_FULL_VER _MSC_EXTENSIONS min max small
 
 # Functions and types that MinGW declares and MSVC's C runtime does not.
 mingw-names: >-
@@ -90,6 +146,11 @@ absent: >-
   __sync_fetch_and_add __sync_fetch_and_sub __sync_add_and_fetch __sync_sub_and_fetch __sync_bool_compare_and_swap
   __sync_val_compare_and_swap __sync_lock_test_and_set __atomic_load_n __atomic_store_n __atomic_fetch_add
   __atomic_fetch_sub __atomic_add_fetch __atomic_sub_fetch __atomic_exchange_n __atomic_compare_exchange_n strtok_r
+  __atomic_load __atomic_store __atomic_compare_exchange __atomic_fetch_or __atomic_fetch_and __atomic_thread_fence
+  __sync_lock_release __builtin_isnan __builtin_isinf __builtin_isfinite __builtin_alloca __builtin_constant_p
+  __builtin_types_compatible_p __builtin_choose_expr __builtin_shufflevector __builtin_convertvector __builtin_cpu_init
+  __builtin_sqrtf __builtin_fabsf __builtin_inff __builtin_inf __builtin_memmove __builtin_object_size __builtin_debugtrap
+  __m128i_u __m256i_u __m512i_u __v4sf __v8sf __v16sf __v2di __v4di __v4si __v8si __v8hi __v16qi
 
 # Keywords of GCC, and what to write in their place.
 gnu-keywords:
@@ -100,6 +161,17 @@ gnu-keywords:
   __volatile__: "`volatile`"
   __thread: "`thread_local`"
   __alignof__: "`alignof`"
+  __attribute: a standard attribute, or `__declspec`
+  asm: an intrinsic
+  __extension__: nothing in its place
+  _Complex: "`std::complex`, or `_Dcomplex` in C"
+
+# Keywords that MSVC's C has only with `/std:c11` or later.
+c11-keywords:
+  restrict: "`__restrict`"
+  _Alignas: "`__declspec(align(N))`"
+  _Noreturn: "`__declspec(noreturn)`"
+  _Generic: a function for each type
 
 # MSVC declares these only in the header named, which no other header of its libraries includes.
 needs-header:
@@ -107,6 +179,48 @@ needs-header:
   process.h: getpid _getpid execv execvp
   direct.h: mkdir _mkdir rmdir _rmdir chdir _chdir getcwd _getcwd
   io.h: isatty _isatty access _access dup _dup dup2 _dup2 lseek _lseek _setmode _get_osfhandle
+
+# Headers of the Windows SDK, each with the files that hold its names. The first shows that it was read. `windows.h`
+# includes none of the others, or not with `WIN32_LEAN_AND_MEAN`.
+sdk-headers:
+  windows.h: >-
+    minwindef.h windef.h winnt.h minwinbase.h winbase.h winerror.h winuser.h winnls.h winreg.h wincon*.h consoleapi*.h
+    fileapi.h handleapi.h heapapi.h memoryapi.h synchapi.h processthreadsapi.h processenv.h libloaderapi.h sysinfoapi.h
+    errhandlingapi.h debugapi.h profileapi.h stringapiset.h timezoneapi.h securitybaseapi.h ioapiset.h
+  wincrypt.h: wincrypt.h
+  shellapi.h: shellapi.h
+  mmsystem.h: timeapi.h
+  psapi.h: psapi.h
+  tlhelp32.h: tlhelp32.h
+  dbghelp.h: dbghelp.h psdk_inc/_dbg_common.h
+  shlwapi.h: shlwapi.h
+  versionhelpers.h: versionhelpers.h
+  intrin.h: intrin.h
+
+# Every version of `windows.h` declares these, and no header of the C runtime does.
+basic-sdk-names: BOOL DWORD HANDLE HMODULE LARGE_INTEGER LONG LPCSTR LPCWSTR LPVOID ULONG WINAPI
+
+# Headers that do not compile with MSVC `when` a condition of the preprocessor holds.
+wrong-includes:
+  - headers: >-
+      windef.h minwindef.h winnt.h winbase.h winuser.h winnls.h winreg.h fileapi.h handleapi.h heapapi.h memoryapi.h
+      synchapi.h processthreadsapi.h processenv.h libloaderapi.h sysinfoapi.h errhandlingapi.h debugapi.h profileapi.h
+      stringapiset.h psapi.h tlhelp32.h shellapi.h dbghelp.h wincrypt.h bcrypt.h versionhelpers.h winioctl.h timeapi.h
+      mmsystem.h
+    when: "!defined(_WINDOWS_) && !defined(_AMD64_) && !defined(_X86_) && !defined(_ARM64_)"
+    code: C1189
+    says: needs `windows.h` before it
+    help: Include `<windows.h>` first, and keep a formatter from sorting the two.
+  - headers: winsock2.h ws2tcpip.h
+    when: defined(_MINGW_IP_MREQ1_H) && !defined(_WINSOCK2API_)
+    code: C2011
+    says: conflicts with `winsock.h`, which `windows.h` has included
+    help: Include it before `<windows.h>`, or define `WIN32_LEAN_AND_MEAN`.
+  - headers: stdatomic.h
+    when: defined(__STDC_NO_ATOMICS__)
+    code: C1189
+    says: needs `/experimental:c11atomics`
+    help: Add that option and `/std:c11`, or use the `Interlocked` functions.
 
 # The headers of the C runtime and of sockets. What musl declares and these lack is POSIX only.
 runtime-headers: >-
@@ -151,6 +265,29 @@ additions:
     #define or_eq |=
     #define xor ^
     #define xor_eq ^=
+    #endif
+  # As text, since projects have headers called `share.h` too.
+  io.h wchar.h fstream string: |
+    #ifndef _SH_DENYNO
+    #define _SH_DENYRW 0x10
+    #define _SH_DENYWR 0x20
+    #define _SH_DENYRD 0x30
+    #define _SH_DENYNO 0x40
+    #endif
+  intrin.h immintrin.h: |
+    #if defined(_M_X64) && !defined(__KCHECK_INTRINSICS)
+    #define __KCHECK_INTRINSICS
+    #ifdef __cplusplus
+    extern "C" {
+    #endif
+    unsigned __int64 _udiv128(unsigned __int64, unsigned __int64, unsigned __int64, unsigned __int64 *);
+    __int64 _div128(__int64, __int64, __int64, __int64 *);
+    unsigned _udiv64(unsigned __int64, unsigned, unsigned *);
+    int _div64(__int64, int, int *);
+    unsigned __lzcnt(unsigned);
+    #ifdef __cplusplus
+    }
+    #endif
     #endif
   winerror.h: |
     #ifndef _HRESULT_DEFINED

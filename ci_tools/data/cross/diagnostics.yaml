@@ -1,11 +1,17 @@
 # What MSVC says where clang gives some diagnostic. The first entry that fits is used.
 #
-#   flag     clang's warning, without `-W`
-#   message  a regular expression that is searched for in clang's message
-#   at       one that must match the source at the diagnostic's column
-#   line     one that must match the source line from its start
-#   unless   a switch of `cl` with which MSVC accepts the code; `permissive` is on before C++20 by default
-#   says     replaces clang's message
+#   flag             clang's warning, without `-W`
+#   message          a regular expression that is searched for in clang's message
+#   note             one that is searched for in its notes
+#   at               one that must match the source at the diagnostic's column
+#   line             one that must match the source line from its start
+#   before           one that must match the code that ends at the diagnostic's column
+#   outside-classes  the place must not be in the body of a class
+#   windows-only     the place must be one that other systems may not compile
+#   needs, unless    words of which all must hold, and of which none may: a switch of `cl`, an architecture, `c` for a
+#                    source in C, `c++23`, one of `sdk-headers` that was read, `before-2019` and `before-2022` for the
+#                    oldest release of Visual Studio. `permissive` is on before C++20 by default
+#   says             replaces clang's message
 
 # `level` is the lowest `/W` that shows it. `also` has codes that MSVC may use in its place: turning off any of them
 # hides the warning. One that is not `sure` stays a warning under `/WX`.
@@ -67,15 +73,45 @@ extensions:
   - {flag: gnu-label-as-value, code: C2059}
   - {flag: gnu-pointer-arith, message: "to void", code: C2036, help: "Cast the pointer to `char *`."}
   - {flag: zero-length-array, line: ".*\\]\\s*=\\s*\\{\\s*\\}", code: C2466, says: an array has no elements, help: "Use `std::array`, or give it one element."}
+  - {flag: zero-length-array, line: "(?!\\s*extern\\b)", outside-classes: true, code: C2466, says: an array has no elements, help: "Use `std::array`, or give it one element."}
+  - {flag: excess-initializers, message: "^excess elements in (?!char)", code: C2078, help: &lanes "A vector type is a union to MSVC: load its numbers from an array."}
+  - {flag: variadic-macros, message: "^named variadic", code: C2010, help: "Write `...` and `__VA_ARGS__`."}
+  - {flag: c23-extensions, message: "^use of an empty initializer", needs: before-2022, code: C2059, says: "C has no empty initializer, `{}`,", help: "Write `{0}`."}
+  - flag: c++11-narrowing
+    message: "^non-constant"
+    before: "\\bvector<\\s*(?:std::)?[\\w ]+>\\s*\\w*\\s*[=(]?\\s*\\{[^{};]*"
+    code: C2398
+    help: Write a `static_cast`.
   - {flag: gnu-empty-struct, message: "^empty", code: C2016, help: Give it a member.}
   - {flag: embedded-directive, code: C2121, unless: "Zc:preprocessor", says: "a directive is inside the arguments of a macro", help: Move it around the whole call.}
   - {flag: "#warnings", code: C1021, unless: "c++23", says: "MSVC has no `#warning`", help: "Use `#pragma message`."}
-  - {flag: writable-strings, code: C2440, unless: permissive, help: "Use `const char *`."}
+  - {flag: writable-strings, code: C2440, needs: "Zc:strictStrings", help: "Use `const char *`."}
   - flag: c++17-extensions
     message: "^(?:decomposition decl|structured binding decl|nested namespace def|inline variables|pack fold|'(?:if|switch)' init)"
     code: C2429
     help: Compile with `/std:c++17`.
   - {flag: c++20-extensions, message: "^(?:explicit template parameter list for lambdas|default member initializer for bit-field|range-based for loop init)", code: C7563, help: "Compile with `/std:c++20`."}
+
+# Errors that come from a difference which compiler.yaml makes on purpose.
+differences:
+  - message: "^(?:invalid operands to binary|invalid argument type|type '.*' does not provide a subscript).*'(?:const )?(?:__m\\d|\\w+\\dx\\d+_t')|^type '(?:const )?(?:__m\\d\\w+|\\w+\\dx\\d+_t)'.* subscript"
+    code: C2676
+    help: A vector type is a union to MSVC, and has no operators. Call an intrinsic.
+  - {message: "^excess elements in \\w+ initializer", code: C2078, help: *lanes}
+  - message: >-
+      ^(?:no viable conversion from (?:returned value of type )?|cannot convert |assigning to )(?=.*__wrap_iter)(?=.*\*')|^variable '\w+' with type '(?:const )?auto \*.*__wrap_iter
+    code: C2440
+    says: an iterator is used as a pointer, and MSVC's iterators are classes
+    help: Write `auto` without the `*`, or use `data()`.
+
+# Errors inside the standard library that MSVC's has too. They are reported where the project uses the template.
+in-templates:
+  - message: "deleted|^no matching"
+    note: "'std::vector<.*>::__swap_out_circular_buffer'"
+    code: C2280
+    says: a `vector` copies its elements when it grows, since moving them may throw with MSVC, and these cannot be copied
+    help: Delete the copy constructor of the element's type, or give it a `noexcept` move constructor.
+  - {message: "^no matching constructor for initialization of '(?!std::)", note: "^in instantiation of function template specialization 'std::make_unique<", at: "_Tp\\(", code: C2665}
 
 # Errors that both compilers give. The group `name` is something that is not declared.
 errors:
@@ -116,22 +152,65 @@ errors:
   - {message: "cannot be thread local when declared 'dll", code: C2492}
   - {message: "must have external linkage when declared 'dll", code: C2201}
   - {message: "^'#pragma float_control push/pop' can only appear at file", code: C2156, help: Put the pragma outside the function.}
+  - {message: "^(?:missing '\\)' after 'defined'|unterminated (?:/\\* comment|function-like macro))", code: C1004}
+  - {message: "^use of '\\w+' with tag type that does not match", code: C2011}
+  - {message: "^comparison between pointer and integer", code: C2040}
+  - {message: "^'(?:case|default|break|continue)' statement not in|^multiple default labels", code: C2046}
+  - {message: "^cannot take the address of an rvalue of type '(?:int|long|unsigned|double|float|bool)", code: C2102}
+  - {message: "declared as an array with a negative size", code: C2118}
+  - {message: "^read-only variable is not assignable|^cannot assign to (?:non-static data member|a variable captured)", code: C2166}
+  - {message: "^invalid argument type .* to unary expression", code: C2675}
+  - {message: "^statement requires expression of|is not contextually convertible to 'bool'", code: C2451}
+  - {message: "^call to non-static member function without an object|^invalid use of (?:'this'|member '\\w+' in static)", code: C2352}
+  - {message: "^cannot jump from switch statement", code: C2360}
+  - {message: "^member '\\w+' found in multiple base classes|^ambiguous conversion from derived class", code: C2385}
+  - {message: "^(?:declaration of reference variable .* requires an|constructor for .* must explicitly initialize the reference)", code: C2530}
+  - {message: "^virtual function .* has a different (?:return type|calling convention)", code: C2555}
+  - {message: "^'this' argument to member function .* is not marked const", code: C2662}
+  - {message: "^declaration of '\\w+' has a different language linkage", code: C2732}
+  - {message: "^templates must have C\\+\\+ linkage", code: C2894}
+  - {message: "^(?:declaration conflicts with target of using|target of using declaration conflicts)", code: C2874}
+  - {message: "^too (?:few|many) template arguments for class template", code: C2976}
+  - {message: "^constructor cannot (?:be redeclared|have a return type)", code: C2535}
+  - {message: "^reference to non-static member function must be called", code: C3867}
+  - {message: "^variable '\\w+' cannot be implicitly captured|^'this' cannot be implicitly captured", code: C3493}
+  - {message: "^return type .* must match previous return type|^'auto' in return type deduced as", code: C3487}
+  - {message: "^(?:cast to union type from|used type '.*' where arithmetic|operand of type '.*' where arithmetic|cannot cast from type '[^']*' to pointer type|initializing '.*' with an expression of incompatible type|passing '.*' to parameter of incompatible type|returning '.*' from a function with incompatible result)", code: C2440}
 
 # Errors of clang's alone, which change nothing after them.
 ignored:
-  - "^function-like macro '__has_\\w+' is not defined"
-  - "'(?:gsl::)?suppress' attribute"
+  - message: "^function-like macro '__has_\\w+' is not defined"
+  - message: "'(?:gsl::)?suppress' attribute"
+  # MinGW leaves out the intrinsics that are built into clang. MSVC's standard headers declare a few of them too.
+  - {flag: &undeclared implicit-function-declaration, message: "^implicitly declaring library function '_", needs: intrin.h}
+  - {flag: *undeclared, message: "^implicitly declaring library function '_", needs: windows.h}
+  - {flag: *undeclared, message: "^implicitly declaring library function '_(?:BitScan|Interlocked)"}
+  - message: "^inheritance model does not match definition"
 
-# Errors that may come from the stand-ins for MSVC's libraries.
+# Errors that MSVC may not give. `says` is the reason.
 doubts:
-  - {message: "\\b__[mn](?:64|128|256|512)|vector of \\d+|__vector_size__|neon_vector_type|\\dx\\d+_t\\b", reason: MSVC defines the vector types differently}
-  - {message: "\\b(?:stdext|[Cc]oncurrency|winrt|Microsoft|ATL|Platform)\\b|named '_[A-Z]\\w*' in .*'std", reason: it uses a library of Microsoft's that is not here}
-  - {message: "^static assertion failed.*(?:std::|sizeof\\((?!(?:unsigned )?(?:long|wchar_t|void|size_t|int)\\b))", reason: the layout of types differs between the standard libraries}
-  - {message: "__wrap_iter|__(?:tree|hash|map|list|deque|bit)_\\w*(?:iterator|reference)", reason: MSVC's standard library has other iterators}
+  - {message: "\\b__n(?:64|128)|\\b__m\\d+b?h|vector of \\d+|__vector_size__|\\dx\\d+_t\\b", says: MSVC defines the vector types differently}
+  - {message: "\\b(?:stdext|[Cc]oncurrency|winrt|Microsoft|ATL|Platform)\\b|named '_[A-Z]\\w*' in .*'std", says: &library it uses a library of Microsoft's that is not here}
+  - {at: "(?:stdext|[Cc]oncurrency|winrt|Microsoft|ATL|Platform)\\b", says: *library}
+  - {message: "^static assertion failed.*(?:std::|sizeof\\((?!(?:unsigned )?(?:long|wchar_t|void|size_t|int)\\b))", says: the layout of types differs between the standard libraries}
+  - {message: "^conflicting types for '_", says: clang may declare this intrinsic otherwise than MSVC}
+  - {message: "__wrap_iter|__(?:tree|hash|map|list|deque|bit)_\\w*(?:iterator|reference)", says: MSVC's standard library has other iterators}
+  - {message: "^non-const lvalue reference to type .* cannot bind to a temporary", needs: permissive, says: &lenient "MSVC may accept that without `/permissive-`"}
+  - {note: "expects an lvalue for", needs: permissive, says: *lenient}
+  - {message: "^cannot initialize a member subobject .* rvalue of type 'int'|^'long float'|^called object type 'int'", needs: permissive, says: *lenient}
+  - {message: "^no viable conversion(?!.*(?:wchar_t|wstring|path'))", needs: permissive, windows-only: true, says: *lenient}
+  - {message: "^(?:too many arguments to function call|conflicting types for|(?:typedef )?redefinition .*different type.*'(?:unsigned )?long')", needs: c, says: MSVC may only warn of that in C}
+
+# Errors from which clang recovers within the statement. After any other doubt, few errors can be trusted.
+contained:
+  - {message: "^no matching (?:member )?function for call|^no member named '_[A-Z]|^non-const lvalue reference"}
+  - {flag: *undeclared}
+  - {message: "^(?:use of undeclared identifier|no member named)", at: "\\w+\\s*\\("}
+  - {message: "^use of undeclared identifier", at: "\\w+\\s*[,;)|]"}
+  - {message: "^no member named", before: "(?:\\.|->)"}
 
 # What MSVC objects to, and no diagnostic of clang's shows. `pattern` is a verbose regular expression, and counts only
-# where the preprocessor keeps the lines at which its groups start. `needs` is a switch of `cl`. With a `level`, it is
-# a warning.
+# where the preprocessor keeps the lines at which its groups start. With a `level`, it is a warning.
 text-checks:
   - code: C3016
     needs: openmp
@@ -149,12 +228,28 @@ text-checks:
       (?P<at>task(?:wait|loop)?\b | atomic[ ]+(?:read|write|update|capture)\b | (?:parallel|for)[^\n]*\breduction\s*\(\s*(?:min|max)\s*:)
     says: "`/openmp` is OpenMP 2.0, which lacks this"
     help: Test `_OPENMP` around it, or compile with `/openmp:llvm`.
-  - code: C2078
-    arch: arm64
+  - code: C3016
+    needs: openmp
+    unless: "openmp:llvm"
     pattern: >-
-      \b(?P<at>(?:u?int(?:8|16|32)|float32)x(?:4|8|16)_t) \s+ \w+ \s* =? \s* \{ (?: (?: [^{};,()] | \( [^()]* \) )* , ){2}
-    says: a NEON vector is a union of two 64-bit numbers to MSVC, so this has too many initializers
-    help: Put the numbers in an array, and load it with `vld1q`.
+      (?P<pragma>\#)\s*pragma\s+omp\s+(?:parallel\s+)?for\b(?:[^\n\\]|\\\n)*\s*
+      (?P<at>for)\s*\( (?: [^;()?:] | :: )* : (?!:) [^;{]* \{
+    says: "`/openmp` cannot share out a loop over a range"
+    help: Count with a signed index.
+  - code: C7660
+    needs: openmp
+    unless: "openmp:llvm openmp:experimental"
+    pattern: \#\s*pragma\s+omp\s+(?:parallel\s+)?(?:for\s+)?(?P<at>simd)\b
+    says: "`omp simd` needs `/openmp:experimental`"
+    help: Test `_OPENMP` around it, or compile with that option.
+  - code: C2124
+    pattern: '[=(,] \s* -? (?P<at>\d+\.\d*[fF]?) \s* / \s* 0 (?:\.0*)? [fF]? \s* [;,)]'
+    says: a constant is divided by zero
+    help: Use `INFINITY`, `NAN` or `std::numeric_limits`.
+  - code: C2338
+    pattern: '\b(?P<at>uniform_int_distribution) \s*<\s* (?: (?:std::)?u?int8_t | (?:(?:un)?signed\s+)?char ) \s*> \s* [\w({]'
+    says: MSVC's random distributions take no type of 8 bits
+    help: Draw an `int`, and cast it.
   # Not sure, since the preprocessor may drop it with a macro's argument.
   - code: C4146
     level: 2
@@ -172,7 +267,7 @@ text-checks:
     help: Put it under an `#else`.
 
 # Names that MSVC's standard library declares in one header alone, and the other headers that include that one in any
-# release from Visual Studio 2022 17.10 on.
+# release from Visual Studio 2022 17.10 on. `objects` are declared in other headers too, and need this one for a variable.
 standard-headers:
   string:
     names: to_string to_wstring stoi stol stoll stoul stoull stof stod getline
@@ -180,7 +275,8 @@ standard-headers:
   algorithm:
     names: >-
       sort stable_sort partial_sort nth_element transform for_each any_of all_of none_of count_if copy_if unique
-      replace shuffle clamp
+      replace shuffle clamp binary_search generate is_sorted partition equal_range minmax minmax_element set_difference
+      set_intersection next_permutation
     through: execution filesystem flat_map flat_set mdspan queue random regex
   numeric: {names: accumulate iota inner_product partial_sum gcd lcm, through: execution}
   functional: {names: function bind mem_fn, through: future}
@@ -195,6 +291,37 @@ standard-headers:
   iomanip: {names: setw setprecision setfill, through: chrono filesystem}
   iostream: {names: cout cerr cin}
   mutex: {names: mutex lock_guard unique_lock call_once, through: condition_variable execution future memory_resource shared_mutex syncstream}
+  stdexcept:
+    names: runtime_error logic_error invalid_argument out_of_range length_error domain_error overflow_error range_error
+    through: >-
+      ccomplex chrono codecvt complex condition_variable ctgmath execution filesystem format fstream future iomanip ios
+      iostream istream locale memory_resource mutex ostream print queue random regex shared_mutex spanstream sstream
+      stack stacktrace streambuf strstream syncstream system_error thread
+  iterator:
+    names: back_inserter front_inserter inserter
+    through: >-
+      ccomplex chrono codecvt complex condition_variable ctgmath execution filesystem format fstream future iomanip ios
+      iostream istream locale memory_resource mutex ostream print queue random ranges regex shared_mutex spanstream
+      sstream stack stacktrace strstream syncstream thread
+  sstream: {objects: stringstream ostringstream istringstream, through: ccomplex chrono complex ctgmath filesystem}
+  fstream: {objects: fstream ifstream ofstream}
+  random: {names: mt19937 mt19937_64 random_device uniform_int_distribution uniform_real_distribution normal_distribution}
+  list: {names: list, through: functional future unordered_map unordered_set}
+  queue: {names: queue priority_queue, through: execution}
+  stack: {names: stack}
+  bitset: {names: bitset}
+
+# The same for an older release, with the headers that are known not to include it there.
+old-headers:
+  algorithm:
+    names: min max
+    needs: before-2019
+    not-through: >-
+      cassert cctype cerrno cfloat climits cmath cstdarg cstddef cstdint cstdio cstdlib cstring ctime deque exception
+      fstream iomanip iostream limits list map memory new ostream set sstream stack stdexcept string utility vector
+
+# Headers of Microsoft's that include many standard ones.
+bring-anything: ppl.h ppltasks.h concrt.h concurrent_queue.h concurrent_vector.h comdef.h wrl.h yvals.h xstring xutility
 
 # Names in `std` that MSVC declares only from some standard on, where GCC's default or its extensions have them.
 newer-names:

@@ -1,0 +1,42 @@
+"""The oldest Visual Studio that the project's own Windows jobs use."""
+
+import re
+from typing import NamedTuple
+
+from ci_tools.config.cross import RELEASES
+from ci_tools.source.context import Context
+
+_WORKFLOWS = ".github/workflows/"
+_OTHER_SERVICES = ("appveyor.yml", ".appveyor.yml", ".travis.yml", "azure-pipelines.yml", ".circleci/config.yml")
+_COMMENT = re.compile(r"(?m)(?:^|\s)#.*")
+_MARKS = {
+    2017: re.compile(r"(?i)\bvs[-_ ]?201[57]\b|visual studio (?:1[45] )?201[57]\b|\bv14[01]\b|\bwindows-2016\b"),
+    2019: re.compile(r"(?i)\bvs[-_ ]?2019\b|visual studio (?:16 )?2019\b|\bv142\b|\bwindows-2019\b"),
+}
+
+
+class Release(NamedTuple):
+    year: int
+    source: str = ""  # the file that names it
+
+    @property
+    def traits(self) -> set[str]:
+        return {f"before-{year}" for year in RELEASES if self.year < year}
+
+    def __str__(self) -> str:
+        return f"Visual Studio {self.year}" + (f", which `{self.source}` names" if self.source else "")
+
+
+def oldest_release(context: Context) -> Release:
+    """A project that has moved its Windows jobs to GitHub Actions often keeps the files of its earlier service."""
+    if chosen := context.config.cross.visual_studio:
+        return Release(chosen)
+    tree = context.tree
+    texts = {path: tree.text(path) for path in tree.files((".yml", ".yaml")) if path.startswith(_WORKFLOWS)}
+    if not any("windows-" in text for text in texts.values()):
+        texts = {path: tree.text(path) for path in _OTHER_SERVICES if path in tree}
+    for year, mark in _MARKS.items():
+        for path, text in texts.items():
+            if mark.search(_COMMENT.sub("", text)):
+                return Release(year, path)
+    return Release(max(RELEASES))
