@@ -207,3 +207,17 @@ def test_scripts_that_install_and_pack_for_windows(cross):
         target_compile_definitions(demo PRIVATE CORES=${cores})
     """
     assert cross({"CMakeLists.txt": LIBRARY + script, "a.cc": 'static_assert(CORES > 0, "");'}).is_clean
+
+
+def test_a_source_of_a_unity_build_is_compiled_after_those_before_it(cross):
+    script = """
+        cmake_minimum_required(VERSION 3.20)
+        project(demo CXX)
+        foreach(name first second)
+          file(APPEND ${CMAKE_BINARY_DIR}/unity.cc "#include <${CMAKE_SOURCE_DIR}/${name}.cc>\\n")
+        endforeach()
+        add_library(demo ${CMAKE_BINARY_DIR}/unity.cc)
+    """
+    files = {"first.cc": "#include <windows.h>\nint a;\n", "second.cc": "int b = a;\nenum Level { ERROR };\n"}
+    found = cross({"CMakeLists.txt": script, **files})
+    assert (found.places, found["unverified"]) == (["second.cc:2"], [])

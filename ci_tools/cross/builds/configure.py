@@ -128,8 +128,7 @@ class ConfiguredBuild(CrossBuild):
         return digest(self._toolchain.signature, self._settings, self._options, environment, cmake, listed, contents)
 
     def _configure(self) -> _Configuration:
-        from ci_tools.cmake.build_folder import read_build_folder
-        from ci_tools.source.tree import Tree
+        from ci_tools.cross.builds.database import read_commands
 
         self._record.unlink(missing_ok=True)
         shutil.rmtree(self.folder, ignore_errors=True)  # some projects fail when they are configured a second time
@@ -142,16 +141,11 @@ class ConfiguredBuild(CrossBuild):
         unused = output.partition(_UNUSED_VARIABLES)[2].split()
         unused = [name for name in self._options if name in unused and name not in _DEFAULTS | _FIXED]
         configuration = _Configuration(self._key(inputs), inputs, {}, {}, [], unused)
-        for path, compilations in read_build_folder(Tree(self.root, []), self.folder).sources.items():
-            for each in compilations:
-                if not any(word.endswith("/cl") for word in each.arguments[:2]):
-                    continue
-                words = tuple(word for word in each.arguments[1:-1] if not word.startswith(("/Fo", "/Fd")))
-                command = ClCommand(path, each.target, words, each.directory)
-                if built is None or any(word.removeprefix("/Fo") in built for word in each.arguments):
-                    configuration.commands.setdefault(path, []).append(command)
-                else:
-                    configuration.left_out.setdefault(path, command)
+        for command, output_file in read_commands(self.root, self.folder):
+            if built is None or output_file in built:
+                configuration.commands.setdefault(command.path, []).append(command)
+            else:
+                configuration.left_out.setdefault(command.path, command)
         configuration.options_off = _OPTION_OFF.findall((self.folder / "CMakeCache.txt").read_text(errors="replace"))
         self._save(configuration)
         return configuration
