@@ -39,7 +39,7 @@ _DEFAULTS = {
     "CMAKE_POLICY_VERSION_MINIMUM": "3.5",  # CMake 4 refuses older projects without it
 }
 _FIXED = {"CMAKE_EXPORT_COMPILE_COMMANDS": "ON", "CMAKE_SUPPRESS_REGENERATION": "ON", "CMAKE_UNITY_BUILD": "OFF"}
-_PROGRAMS = {"C_COMPILER": "cl", "CXX_COMPILER": "cl", "LINKER": "link", "AR": "lib"}
+_PROGRAMS = {"C_COMPILER": "cl", "CXX_COMPILER": "cl", "LINKER": "link", "AR": "lib", "DUMPBIN": "dumpbin"}
 _IDLE_PROGRAMS = {"RC_COMPILER": "rc", "MT": "mt", "ASM_MASM_COMPILER": "ml64", "CROSSCOMPILING_EMULATOR": "run"}
 _SCRIPT_IN_TRACE = re.compile(rb'"file":"((?:[^"\\]|\\.)*)"')
 _READS_FILES = re.compile(rb'(?i)"cmd":"(?:file|configure_file|execute_process|try_compile|try_run)"')

@@ -1,4 +1,4 @@
-"""The programs that CMake takes for MSVC's `cl`, `link` and `lib` while it configures a project.
+"""The programs that CMake takes for MSVC's `cl`, `link`, `lib` and `dumpbin` while it configures a project.
 
 Python runs this without `site`, many times over, so it imports nothing that takes time to load.
 """
@@ -17,6 +17,9 @@ _HOLDS_ANSWERS = (b"INFO", b"'I', 'N', 'F', 'O'", b"CMakeCompilerABI.h")
 def main(settings_file: str, program: str, *words: str) -> int:
     with open(settings_file, "rb") as file:
         system = marshal.load(file)
+    if program == "dumpbin":  # with which scripts find the DLL of an import library
+        print(f"  DLL name     : {os.path.splitext(os.path.basename(words[-1]))[0]}.dll")
+        return 0
     if program != "cl":
         return _link(_with_response_files(words), system["libraries"])
     return _compile(ClOptions(_with_response_files(words)), system)
