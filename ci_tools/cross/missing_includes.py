@@ -9,7 +9,7 @@ from ci_tools.cross.toolchain import knowledge
 from ci_tools.cross.unit import CompiledUnit
 
 _INCLUDED = re.compile(r'#\s*include\s*[<"]([\w.]+)[>"]')
-_STD_NAME = re.compile(r"\bstd::(\w+)")
+_STD_NAME = re.compile(r"\bstd::((?:chrono::)?\w+)")
 
 
 class MissingInclude(NamedTuple):

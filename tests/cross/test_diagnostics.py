@@ -192,6 +192,8 @@ def test_an_error_that_msvc_may_not_give_is_unverified(snippet, text):
         "#include <io.h>\nint a = _SH_DENYNO;",
         "#define INFINITE_FLOAT (1.0 / 0.0)\nint a;",
         "namespace std { template <class...> class tuple; }\n#include <tuple>\nstd::tuple<int> a;",
+        "#include <string>\nstd::basic_string<unsigned> a(2, 1u), b = a + a;",
+        "struct S { __declspec(dllexport) S(const S&) = delete; };",
         "#include <iosfwd>\nvoid f(std::ifstream& file);",
         "static int unused_at_file_scope = 1;",
         "bool f(double a) { return a; }",
@@ -278,8 +280,8 @@ def test_a_standard_header_that_msvc_does_not_bring_in(snippet):
 def test_each_standard_name_is_found_without_its_header(snippet):
     for header, entry in translations().standard_headers.items():
         names = [*entry.names.split(), *entry.objects.split()]
-        declared = "namespace std { typedef int " + ", ".join(names) + "; }\n"
-        found = snippet(declared + "".join(f"std::{name} use_{name};\n" for name in names))
+        declared = "".join("namespace {} {{ typedef int {}; }}\n".format(*f"std::{n}".rsplit("::", 1)) for n in names)
+        found = snippet(declared + "".join(f"std::{name} use{index};\n" for index, name in enumerate(names)))
         assert (found.symbols, f"<{header}>" in found["findings"][0]["help"]) == (names, True)
 
 

@@ -78,6 +78,17 @@ libcxx-edits:
   - headers: __config
     pattern: 'inline namespace _LIBCPP_ABI_NAMESPACE'
     replacement: extern "C++"
+  # MSVC has traits for a character of any type.
+  - headers: __string/char_traits.h
+    pattern: '(?m)^struct char_traits;'
+    replacement: >-
+      struct char_traits { using char_type = _CharT; using int_type = long; using pos_type = streampos;
+      using off_type = streamoff; using state_type = mbstate_t; static void assign(_CharT&, const _CharT&);
+      static bool eq(_CharT, _CharT), lt(_CharT, _CharT), eq_int_type(int_type, int_type);
+      static int compare(const _CharT*, const _CharT*, size_t); static size_t length(const _CharT*);
+      static const _CharT* find(const _CharT*, size_t, const _CharT&); static _CharT to_char_type(int_type);
+      static _CharT *move(_CharT*, const _CharT*, size_t), *copy(_CharT*, const _CharT*, size_t);
+      static _CharT* assign(_CharT*, size_t, _CharT); static int_type to_int_type(_CharT), not_eof(int_type), eof(); };
   # With MSVC, moving one of these containers may throw, so a `vector` copies them instead.
   - headers: map set unordered_map unordered_set
     pattern: '\b(\w+)\(\1&& \w+\)(?= = default)'
@@ -195,6 +206,10 @@ sdk-headers:
   dbghelp.h: dbghelp.h psdk_inc/_dbg_common.h
   shlwapi.h: shlwapi.h
   versionhelpers.h: versionhelpers.h
+  bcrypt.h: bcrypt.h
+  iphlpapi.h: iphlpapi.h
+  sddl.h: sddl.h
+  userenv.h: userenv.h
   intrin.h: intrin.h
 
 # Every version of `windows.h` declares these, and no header of the C runtime does.

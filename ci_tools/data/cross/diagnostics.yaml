@@ -185,7 +185,7 @@ ignored:
   - {flag: &undeclared implicit-function-declaration, message: "^implicitly declaring library function '_", needs: intrin.h}
   - {flag: *undeclared, message: "^implicitly declaring library function '_", needs: windows.h}
   - {flag: *undeclared, message: "^implicitly declaring library function '_(?:BitScan|Interlocked)"}
-  - message: "^inheritance model does not match definition"
+  - message: "^inheritance model does not match definition|^attribute 'dll..port' cannot be applied to a deleted"
 
 # Errors that MSVC may not give. `says` is the reason.
 doubts:
@@ -267,7 +267,7 @@ text-checks:
     help: Put it under an `#else`.
 
 # Names that MSVC's standard library declares in one header alone, and the other headers that include that one in any
-# release from Visual Studio 2022 17.10 on. `objects` are declared in other headers too, and need this one for a variable.
+# release from Visual Studio 2022 17.14 on. `objects` are declared elsewhere too, and need the header for a variable.
 standard-headers:
   string:
     names: to_string to_wstring stoi stol stoll stoul stoull stof stod getline
@@ -280,7 +280,7 @@ standard-headers:
     through: execution filesystem flat_map flat_set mdspan queue random regex
   numeric: {names: accumulate iota inner_product partial_sum gcd lcm, through: execution}
   functional: {names: function bind mem_fn, through: future}
-  array: {names: array, through: execution mdspan queue ranges stack}
+  array: {names: array, through: mdspan ranges}
   optional: {names: optional nullopt, through: algorithm chrono execution filesystem flat_map flat_set mdspan queue random regex}
   variant: {names: variant}
   map: {names: map multimap}
@@ -296,13 +296,12 @@ standard-headers:
     through: >-
       ccomplex chrono codecvt complex condition_variable ctgmath execution filesystem format fstream future iomanip ios
       iostream istream locale memory_resource mutex ostream print queue random regex shared_mutex spanstream sstream
-      stack stacktrace streambuf strstream syncstream system_error thread
+      stack streambuf strstream syncstream system_error
   iterator:
     names: back_inserter front_inserter inserter
     through: >-
-      ccomplex chrono codecvt complex condition_variable ctgmath execution filesystem format fstream future iomanip ios
-      iostream istream locale memory_resource mutex ostream print queue random ranges regex shared_mutex spanstream
-      sstream stack stacktrace strstream syncstream thread
+      ccomplex chrono codecvt complex ctgmath execution filesystem format fstream iomanip ios iostream istream locale
+      ostream print queue random ranges regex spanstream sstream stack strstream syncstream
   sstream: {objects: stringstream ostringstream istringstream, through: ccomplex chrono complex ctgmath filesystem}
   fstream: {objects: fstream ifstream ofstream}
   random: {names: mt19937 mt19937_64 random_device uniform_int_distribution uniform_real_distribution normal_distribution}
@@ -310,6 +309,17 @@ standard-headers:
   queue: {names: queue priority_queue, through: execution}
   stack: {names: stack}
   bitset: {names: bitset}
+  chrono: {names: "chrono::system_clock chrono::high_resolution_clock", through: filesystem}
+  cmath:
+    names: sin cos tan tanh exp log log2 log10 pow sqrt floor ceil round fabs fmod erf isnan isinf isfinite
+    through: >-
+      ccomplex chrono codecvt complex ctgmath filesystem format fstream functional future iomanip ios iostream istream
+      locale ostream print random regex spanstream sstream strstream syncstream unordered_map unordered_set valarray
+  cctype:
+    names: isalpha isalnum isdigit isspace isupper islower tolower toupper
+    through: >-
+      ccomplex chrono codecvt complex ctgmath execution filesystem format fstream iomanip ios iostream istream locale
+      ostream print queue random regex spanstream sstream stack stacktrace streambuf string strstream syncstream
 
 # The same for an older release, with the headers that are known not to include it there.
 old-headers:
