@@ -5,7 +5,10 @@ import difflib
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from functools import cache
+from itertools import accumulate
 
+from ci_tools.cpp.lexer import Source
+from ci_tools.cpp.words import words_in
 from ci_tools.files import decode, with_lf
 from ci_tools.findings import Finding
 from ci_tools.source.history import MergeBase
@@ -43,6 +46,13 @@ class ChangeSet:
             old = with_lf(decode(self.base.files.get(self.old_path(path)) or b"")).split("\n")
         blocks = difflib.SequenceMatcher(None, old, new).get_opcodes()
         return frozenset(line + 1 for kind, _, _, start, end in blocks if kind != "equal" for line in range(start, end))
+
+    def new_words(self, path: str) -> set[str]:
+        """The names in the code of a file's new or edited lines."""
+        lexed = Source(self._tree.text(path))
+        starts = [0, *accumulate(len(line) + 1 for line in lexed.text.split("\n"))]
+        lines = (lexed.skeleton[starts[number - 1] : starts[number]] for number in self.lines(path))
+        return {word for line in lines for word in words_in(line)}
 
     def touches(self, finding: Finding) -> bool:
         is_related = any(other.line in self.lines(other.path) for other in finding.related)

@@ -45,6 +45,7 @@ class CheckedUnit:
         own = {file: path for file in self._compiled.files if (path := compiler.build.relative(file))}
         self.paths = set(own.values())  # of the project's files that it reads
         self._wanted = [file for file, path in own.items() if path in wanted]
+        self.reads_windows_h = "windows.h" in unit.traits
         self.findings: list[Finding] = []
         self.doubt = f"the compiler failed: {self._compiled.failure}" if self._compiled.failure else ""
         self.is_cut_short = bool(self.doubt) or any(each.level == "fatal error" for each in self._compiled.diagnostics)

@@ -43,6 +43,12 @@ def includers(context: Context, build: CrossBuild, header: str) -> Iterator[str]
     yield from (path for path in others if build.commands_of(path))
 
 
+def with_windows_h(context: Context, sources: Iterable[str]) -> Iterator[str]:
+    """Those that may include it, under any `#if`."""
+    having = includes.including(context, naming(context, ["windows.h", "Windows.h", "winsock2.h", "WinSock2.h"]))
+    return (source for source in sources if source in having)
+
+
 def naming(context: Context, names: Collection[str]) -> list[str]:
     """The files that include a header of one of these names, which need not be in the tree."""
     return context.tree.search([rf'include[ \t]*["<](?:[^">\n]*/)?{re.escape(name)}[">]' for name in names])

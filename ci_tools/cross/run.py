@@ -69,6 +69,7 @@ class CrossRun:
         affected = [path for path in self._affected() if covers(path)]
         self._wanted = {*paths, *affected}
         self._compile_all(list(dict.fromkeys([*paths, *affected])))
+        self._compile_with_windows_h(paths)
         self._compile_other_targets(paths)
         coverage, asked = Coverage(self._context, self._build), set(paths)
         readers: dict[str, list[CheckedUnit]] = {path: [] for path in self._wanted}
@@ -163,6 +164,19 @@ class CrossRun:
             self._units |= self._compile(self._compiler, [each for each in commands if each not in self._units])
             expected = {path for unit in self._units.values() for path in unit.paths}
             commands = []
+
+    def _compile_with_windows_h(self, paths: list[str]) -> None:
+        """A header that gains a name such as `ERROR` or `max` breaks only the sources that have `windows.h` too."""
+        context, build, change = self._context, self._build, self._change
+        seen = {path for unit in self._units.values() if unit.reads_windows_h for path in unit.paths}
+        commands = []
+        for header in paths:
+            if not change or header in seen or build.commands_of(header):
+                continue
+            if not self._compiler.toolchain.sdk_macros.isdisjoint(change.new_words(header)):
+                sources = plan.with_windows_h(context, plan.includers(context, build, header))
+                commands += build.commands_of(next(sources, ""))[:1]
+        self._units |= self._compile(self._compiler, [each for each in commands if each not in self._units])
 
     def _compile_other_targets(self, paths: list[str]) -> None:
         """A target that is not built by default may be for another system. So it counts only if it compiled before."""

@@ -191,3 +191,9 @@ def test_an_option_that_would_leave_the_change_out_is_not_advised(cross, committ
     text = "int a;\n#if !defined(WITH_GPU) && defined(OTHER)\nint b;\n#endif\n"
     committed({**PROJECT, "a.cc": text})
     assert "-DWITH_GPU" not in cross({"a.cc": text.replace("int b", "int c")}, *SINCE).reasons["a.cc"]
+
+
+def test_a_header_with_a_name_of_windows_h_is_compiled_after_it_too(cross, committed):
+    committed({**PROJECT, "b.cc": '#include <windows.h>\n#include "a.h"\n'})
+    assert cross({"a.h": "enum Level { WARNING };  // no ERROR\n"}, *SINCE)["stats"] == {"sources": 1}
+    assert cross({"a.h": "enum Level { WARNING, ERROR };\n"}, *SINCE).places == ["a.h:1"]

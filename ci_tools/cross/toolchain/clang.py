@@ -77,6 +77,11 @@ class Toolchain:
         return frozenset((self.shared / "runtime-names").read_text().split())
 
     @cached_property
+    def sdk_macros(self) -> frozenset[str]:
+        """Those of `windows.h` that a project may take for free names."""
+        return frozenset((self.shared / "sdk-macros").read_text().split())
+
+    @cached_property
     def sdk_names(self) -> dict[str, set[str]]:
         """The words in each of `sdk-headers`."""
         folder = self.library / headers.WINDOWS

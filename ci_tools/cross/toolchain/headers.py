@@ -26,6 +26,7 @@ PREFIX = "__kcheck/prefix.h"
 WINDOWS = "libc/include/any-windows-any"
 
 _COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|"[^"\n]*"', re.DOTALL)
+_DEFINED = re.compile(r"(?m)^[ \t]*#[ \t]*define[ \t]+([A-Za-z]\w+)")
 _LIBCXX_EXTRAS = ("__", "ext/", "experimental/")
 
 
@@ -60,6 +61,9 @@ def _write_names(folder: Path, library: Path, known: Differences) -> None:
     hidden = {*known.mingw_names.split(), *known.mingw_macros.split(), "ssize_t", "pid_t", "PATH_MAX"}
     atomics = {word for word in words_of(library / "include", "stdatomic.h") if word.startswith("atomic_")}
     (folder / "posix-names").write_text("\n".join(sorted(posix | hidden | atomics)))
+    texts = (file.read_text("latin-1") for file in _matching(library / WINDOWS, known.sdk_macro_headers))
+    macros = {name for text in texts for name in _DEFINED.findall(text)}
+    (folder / "sdk-macros").write_text("\n".join(sorted(macros - runtime | {"min", "max"})))
     (folder / "runtime-names").write_text("\n".join(sorted(runtime - hidden)))
 
 
@@ -85,10 +89,9 @@ def write_architecture(folder: Path, arch: str, zig: Path) -> None:
     _write(folder / "__kcheck/leave.h", _leave(known, swapped))
     for name in known.architectures[arch].missing_headers.split():
         _write(folder / name, [_complaint(name)])
-    for glob in known.architectures[arch].vector_headers.split():
-        for file in (zig.parent / "lib/include").glob(glob):
-            if text := vectors.with_unions(file.read_text("utf-8"), known.vector_members):
-                _made(folder / VECTORS / file.name).write_text(text, "utf-8")
+    for file in _matching(zig.parent / "lib/include", known.architectures[arch].vector_headers):
+        if text := vectors.with_unions(file.read_text("utf-8"), known.vector_members):
+            _made(folder / VECTORS / file.name).write_text(text, "utf-8")
 
 
 def any_case(folder: Path, names: Iterable[str]) -> str:
@@ -192,10 +195,13 @@ def _files(folder: Path) -> list[str]:
 
 def words_of(folder: Path, globs: str) -> set[str]:
     words: set[str] = set()
-    for glob in globs.split():
-        for file in folder.glob(glob):
-            words.update(re.findall(r"\b[A-Za-z_]\w+", _COMMENT_OR_STRING.sub(" ", file.read_text("latin-1"))))
+    for file in _matching(folder, globs):
+        words.update(re.findall(r"\b[A-Za-z_]\w+", _COMMENT_OR_STRING.sub(" ", file.read_text("latin-1"))))
     return words
+
+
+def _matching(folder: Path, globs: str) -> list[Path]:
+    return [file for glob in globs.split() for file in folder.glob(glob)]
 
 
 def _write(file: Path, lines: list[str]) -> None:

@@ -53,6 +53,7 @@ class Differences(Section, frozen=True):
     c11_keywords: dict[str, str]
     needs_header: dict[str, str]
     sdk_headers: dict[str, str]
+    sdk_macro_headers: str
     basic_sdk_names: str
     wrong_includes: list[WrongInclude]
     vector_members: dict[str, str]

@@ -212,6 +212,11 @@ sdk-headers:
   userenv.h: userenv.h
   intrin.h: intrin.h
 
+# The parts of `windows.h` whose macros often clash with a project's names.
+sdk-macro-headers: >-
+  minwindef.h winnt.h winbase.h winerror.h wingdi.h winuser.h fileapi.h processenv.h processthreadsapi.h synchapi.h
+  libloaderapi.h rpcndr.h combaseapi.h basetyps.h
+
 # Every version of `windows.h` declares these, and no header of the C runtime does.
 basic-sdk-names: BOOL DWORD HANDLE HMODULE LARGE_INTEGER LONG LPCSTR LPCWSTR LPVOID ULONG WINAPI
 
