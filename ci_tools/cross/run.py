@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import cache, cached_property
@@ -15,6 +14,7 @@ from ci_tools.cross.builds.model import ClCommand
 from ci_tools.cross.change import ChangeSet
 from ci_tools.cross.compiler import Compiler
 from ci_tools.cross.coverage import Coverage
+from ci_tools.cross.declarations import ProjectNames
 from ci_tools.cross.judge import CheckedUnit
 from ci_tools.cross.releases import oldest_release
 from ci_tools.cross.toolchain.arguments import ClOptions
@@ -29,12 +29,6 @@ Progress = Callable[[str, int, int], None]  # what is being done, how much of it
 _OLD_TITLE = "Compiling the merge base"
 _MOST_INCLUDERS_TRIED = 3
 _MOST_AFFECTED = 16  # unchanged sources that are compiled because their options or their generated headers changed
-_DECLARATION = r"""(?x)
-    (?: \#[ \t]*define | \b(?:class|struct|union|enum|using|namespace) ) \s+ NAME \b
-  | \b (?! (?:return|else|case|new|delete|throw|goto|do) \b ) \w+       # a type
-    (?: >* [ \t]+ [*&]* | >* [*&]+ [ \t]* | >+ ) NAME \s* (?: [=;({\[,)] | $ )
-  | (?m: ^ [ \t]* NAME [ \t]* (?: = [^;\n]* )? , )                  # an enumerator
-"""
 
 
 class Compilers(NamedTuple):
@@ -52,7 +46,6 @@ class CrossRun:
         self._change = change
         self._jobs = jobs
         self._progress = progress
-        self._searching = threading.Lock()
         self._wanted: set[str] = set()
         self._tried: dict[str, list[str]] = {}  # for each header, the sources that were compiled for it
         self._units: dict[ClCommand, CheckedUnit] = {}
@@ -224,16 +217,7 @@ class CrossRun:
     def _project_facts(self) -> ProjectFacts:
         removed = self._change.removed if self._change else []
         provided, release = self._context.config.windows.portability.provided, oldest_release(self._context)
-        return ProjectFacts(cache(self._declares), self._declared_before, removed, provided, release)
-
-    def _declares(self, name: str) -> bool:
-        tree = self._context.tree
-        with self._searching:
-            return any(_is_declared(name, tree.text(path)) for path in tree.search(rf"\b{name}\b"))
-
-    def _declared_before(self, name: str) -> bool:
-        old = self._change.old_contents().values() if self._change else []
-        return any(_is_declared(name, data.decode("latin-1")) for data in old)
+        return ProjectFacts(ProjectNames(self._context.tree, self._change), removed, provided, release)
 
     def _doubt(self, path: str, readers: list[CheckedUnit]) -> str:
         tried = self._tried.get(path, [])
@@ -267,12 +251,6 @@ class CrossRun:
                     message, advice = f"MSVC refuses the option `{option}` (D8021)", "Give it under `if(NOT MSVC)`."
                     yield place.finding(option, message, advice, rule="cross-error")
                     break
-
-
-def _is_declared(name: str, text: str) -> bool:
-    return name in text and any(
-        re.search(_DECLARATION.replace("NAME", name), line) for line in text.split("\n") if name in line
-    )
 
 
 def _perhaps_hidden(unit: CheckedUnit, old: CheckedUnit) -> list[Finding]:

@@ -5,6 +5,7 @@ import re
 from ci_tools.cross.toolchain import knowledge
 from ci_tools.cross.unit import CompiledUnit, Fault, Unsure
 
+_RESERVED = re.compile(r"_[A-Z_]")
 _SDK_NAME = re.compile(r"[A-Z]\w*[A-Z]|Sleep$")  # a single word in those headers is mostly a parameter
 
 
@@ -13,7 +14,7 @@ def judge_name(unit: CompiledUnit, fault: Fault) -> Fault | Unsure | None:
     known, toolchain, name = knowledge.differences(), unit.toolchain, fault.symbol
     is_call_in_c = fault.code == "LNK2019"  # which compiles, and fails only if nothing defines the function
     is_member = "no member" in fault.message
-    if is_call_in_c and unit.project.declares(name):
+    if is_call_in_c and unit.project.names.declares(name):
         return None
     if name in known.absent_on(toolchain.arch):
         return fault._replace(message=f"MSVC for {toolchain.arch} has no `{name}`", is_certain=True)
@@ -28,8 +29,7 @@ def judge_name(unit: CompiledUnit, fault: Fault) -> Fault | Unsure | None:
             return fault._replace(help=f"On Windows, include `<{header}>`.")
     if name in toolchain.runtime_names and not is_member:
         return Unsure("MSVC's headers may include the one that declares it")
-    is_known = unit.project.declares(name) or unit.project.declared_before(name)
-    return fault if is_known else _unknown_name(unit, fault)
+    return fault if _is_the_projects(unit, name) else _unknown_name(unit, fault)
 
 
 def judge_standard_name(unit: CompiledUnit, fault: Fault) -> Fault | Unsure:
@@ -39,11 +39,23 @@ def judge_standard_name(unit: CompiledUnit, fault: Fault) -> Fault | Unsure:
     return Unsure("MSVC's standard headers may declare it, or include it")
 
 
+def _is_the_projects(unit: CompiledUnit, name: str) -> bool:
+    """Projects also declare Microsoft's names, for other compilers."""
+    names = unit.project.names
+    if _RESERVED.match(name) or not (names.declares(name) or names.declared_before(name)):
+        return False
+    return not (_may_be_microsofts(unit, name) and names.replaces(name))
+
+
+def _may_be_microsofts(unit: CompiledUnit, name: str) -> bool:
+    return name.startswith("_") or ("windows.h" in unit.traits and name[0].isupper())
+
+
 def _unknown_name(unit: CompiledUnit, fault: Fault) -> Fault | Unsure:
     name = fault.symbol
     if "no member" not in fault.message and (header := _unread_sdk_header(unit, name)):
         return fault._replace(help=f"Include `<{header}>`.")
-    if name.startswith("_") or ("windows.h" in unit.traits and name[0].isupper()):
+    if _may_be_microsofts(unit, name):
         return Unsure("Microsoft's headers may declare it")
     if any(unit.compiler.build.relative(file) is None for file in unit.compiled.files):
         return Unsure("a generated or third-party header may declare it on Windows")

@@ -1,13 +1,14 @@
 """One compiled source, and finding the entry of diagnostics.yaml that fits one of its diagnostics."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from ci_tools.cpp.files import scopes
 from ci_tools.cross.builds.model import ClCommand
 from ci_tools.cross.compiler import Compiler
+from ci_tools.cross.declarations import ProjectNames
 from ci_tools.cross.output import ClangDiagnostic, Remark
 from ci_tools.cross.releases import Release
 from ci_tools.cross.toolchain.arguments import ClOptions
@@ -23,8 +24,7 @@ _LOOK_BACK = 400  # characters, for `before`
 class ProjectFacts(NamedTuple):
     """What is known of the project, beyond the source that is compiled."""
 
-    declares: Callable[[str], bool]  # under any `#if`
-    declared_before: Callable[[str], bool]  # in a file that has changed since
+    names: ProjectNames
     removed: Sequence[str]  # the files that the change removes
     provided: tuple[str, ...]  # POSIX headers for which the Windows build has a replacement
     release: Release

@@ -141,6 +141,8 @@ DOUBTS = [
     "struct S {}; void f(S&); void g() { f(S()); }",
     "enum E { a }; struct S { E e; } s = {5};",
     "using namespace stdext;",
+    "#define CHECKED _New_annotation_\nvoid f(CHECKED int a);",
+    "#include <windows.h>\n#ifdef __MINGW32__\nint NewFunction();\n#endif\nint a = NewFunction();",
     "#include <windows.h>\nstruct A { A(int); }; struct B { operator int(); }; A f(B b) { return b; }",
     "enum E { a }; constexpr E e = static_cast<E>(1 / 0);",
 ]
@@ -194,6 +196,7 @@ def test_an_error_that_msvc_may_not_give_is_unverified(snippet, text):
         "namespace std { template <class...> class tuple; }\n#include <tuple>\nstd::tuple<int> a;",
         "#include <string>\nstd::basic_string<unsigned> a(2, 1u), b = a + a;",
         "struct S { __declspec(dllexport) S(const S&) = delete; };",
+        "#include <sal.h>\nvoid f(_Scanf_format_string_impl_ const char* a);",
         "#include <iosfwd>\nvoid f(std::ifstream& file);",
         "static int unused_at_file_scope = 1;",
         "bool f(double a) { return a; }",

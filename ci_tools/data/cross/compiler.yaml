@@ -309,6 +309,9 @@ additions:
     }
     #endif
     #endif
+  sal.h: |
+    #define _Scanf_format_string_impl_
+    #define _Printf_format_string_impl_
   winerror.h: |
     #ifndef _HRESULT_DEFINED
     #define _HRESULT_DEFINED
