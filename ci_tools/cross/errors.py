@@ -22,7 +22,10 @@ _FROM_STD = re.compile(
 _MACRO_NOTE = re.compile(r"^(?:expanded from )?macro '(\w+)'")
 _ERROR_DIRECTIVE = re.compile(r"\s*#\s*error\b")
 _SAME_EVERYWHERE = re.compile(r"call to '(?:min|max|clamp|minmax)'|^reference to|^too (?:few|many) arguments provided")
-_WRONG_CALL = re.compile(r"from '[^']*\bchar\b.*'[^']*\bwchar_t\b|from '[^']*\bwchar_t\b.*'[^']*\bchar\b|: requires \d")
+# MinGW and Microsoft differ in which parameters are `const`.
+_WRONG_CALL = re.compile(
+    r"no known conversion from '(?!const )|from 'const w?char(?:_t)?\b.* to '(?:LPC|const )|: requires \d"
+)
 _ARGUMENT_COUNT = re.compile(r"too (?:few|many) arguments provided to function-like macro")
 _CANNOT_COPY = re.compile(r"deleted|^no matching")
 _MEMBER_OF_STD = "in instantiation of member function 'std::"
@@ -177,6 +180,6 @@ class ErrorJudge:
         is_wrong_call = all(
             self._toolchain.is_of_windows(note.file) and _WRONG_CALL.search(note.message) for note in declarations
         )
-        if is_of_the_api and is_wrong_call:
+        if is_wrong_call and (is_of_the_api or self._unit.rest_of_line(diagnostic).startswith("__")):
             return ""
         return "MSVC's libraries may declare it differently" if self._unit.may_be_windows_only(diagnostic) else ""

@@ -91,6 +91,8 @@ ERRORS = [
     ("C2665", "#include <memory>\nstruct S { S(); };\nauto s = std::make_unique<S>(1);"),
     ("C2665", '#include <windows.h>\nauto a = LoadLibraryW("a.dll");'),
     ("C2665", "#include <windows.h>\nauto a = GetLastError(1);"),
+    ("C2665", "#include <windows.h>\nvoid f(size_t a) { GetExitCodeProcess(0, &a); }"),
+    ("C2665", "#include <windows.h>\n#include <intrin.h>\nvoid f(unsigned* a) { __cpuid(a, 0); }"),
     ("C2124", "float a = -1.0f / 0.0f;"),
     ("C2338", "#include <random>\nstd::uniform_int_distribution<unsigned char> a;"),
     ("C1004", "#if defined(A\n#endif"),
