@@ -5,6 +5,8 @@ import re
 from ci_tools.cross.toolchain import knowledge
 from ci_tools.cross.unit import CompiledUnit, Fault, Unsure
 
+# Some projects define it after their first standard header, and still build with MSVC.
+_ASKS_FOR_CONSTANTS = re.compile(r"define[ \t]+_USE_MATH_DEFINES")
 _RESERVED = re.compile(r"_[A-Z_]")
 _SDK_NAME = re.compile(r"[A-Z]\w*[A-Z]|Sleep$")  # a single word in those headers is mostly a parameter
 
@@ -19,8 +21,7 @@ def judge_name(unit: CompiledUnit, fault: Fault) -> Fault | Unsure | None:
     if name in known.absent_on(toolchain.arch):
         return fault._replace(message=f"MSVC for {toolchain.arch} has no `{name}`", is_certain=True)
     if name in toolchain.posix_names and not is_member:
-        advice = "Define `_USE_MATH_DEFINES` before the first `#include`." if name.startswith("M_") else ""
-        return fault._replace(message=f"{fault.message}: MSVC's C runtime lacks it", help=advice, is_certain=True)
+        return _posix_name(unit, fault)
     if is_call_in_c:
         is_of_windows = name in toolchain.runtime_names or name.startswith("_") or not name.islower()
         return None if is_of_windows else Unsure("a library of the Windows build may define it")
@@ -37,6 +38,15 @@ def judge_standard_name(unit: CompiledUnit, fault: Fault) -> Fault | Unsure:
         if fault.symbol in names.split() and unit.options.cxx_standard < standard:
             return fault._replace(help=f"It needs `/std:c++{standard}`.", is_certain=True)
     return Unsure("MSVC's standard headers may declare it, or include it")
+
+
+def _posix_name(unit: CompiledUnit, fault: Fault) -> Fault | Unsure:
+    advice = ""
+    if fault.symbol.startswith("M_"):
+        if any(_ASKS_FOR_CONSTANTS.search(unit.compiler.text(file)) for file in unit.compiled.files):
+            return Unsure("`_USE_MATH_DEFINES` may come too late or be turned off; define it before any `#include`")
+        advice = "Define `_USE_MATH_DEFINES` before the first `#include`."
+    return fault._replace(message=f"{fault.message}: MSVC's C runtime lacks it", help=advice, is_certain=True)
 
 
 def _is_the_projects(unit: CompiledUnit, name: str) -> bool:

@@ -143,6 +143,7 @@ DOUBTS = [
     "struct S {}; void f(S&); void g() { f(S()); }",
     "enum E { a }; struct S { E e; } s = {5};",
     "using namespace stdext;",
+    "#include <utility>\n#define _USE_MATH_DEFINES\n#include <cmath>\ndouble a = M_PI;",
     "#define CHECKED _New_annotation_\nvoid f(CHECKED int a);",
     "#include <windows.h>\n#ifdef __MINGW32__\nint NewFunction();\n#endif\nint a = NewFunction();",
     "#include <windows.h>\nstruct A { A(int); }; struct B { operator int(); }; A f(B b) { return b; }",
@@ -424,3 +425,7 @@ def test_an_empty_initializer_in_c_needs_a_recent_release(snippet, cross):
     assert snippet("int a[2] = {};\n", "", name="a.c").is_clean
     found = cross({"kcheck.yaml": "cross: {visual-studio: 2019}"}, "--build-dir", cross.root / "build")
     assert ["in Visual Studio 2019" in each["message"] for each in found["findings"]] == [True]
+
+
+def test_an_atomic_may_be_initialized_by_copy_before_cxx17(snippet):
+    assert snippet("#include <atomic>\nstd::atomic<int> a = 0;\n", "").is_clean

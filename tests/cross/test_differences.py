@@ -155,7 +155,6 @@ def test_x86_headers_are_missing_on_arm64(snippet):
     [
         ("#include <cmath>", ["M_PI"]),
         ("#define _USE_MATH_DEFINES\n#include <cmath>", []),
-        ("#include <utility>\n#define _USE_MATH_DEFINES\n#include <cmath>", ["M_PI"]),
         ("#include <utility>\n#define _USE_MATH_DEFINES\n#include <math.h>", []),
     ],
 )

@@ -21,7 +21,7 @@ class Architecture(Section, frozen=True):
     undefined: str = ""
 
 
-class Edit(Section, frozen=True):
+class HeaderEdit(Section, frozen=True):
     headers: str
     pattern: str
     replacement: str
@@ -57,7 +57,7 @@ class Differences(Section, frozen=True):
     basic_sdk_names: str
     wrong_includes: list[WrongInclude]
     vector_members: dict[str, str]
-    libcxx_edits: list[Edit]
+    libcxx_edits: list[HeaderEdit]
     runtime_headers: str
     socket_headers: str
     read_once: str

@@ -185,6 +185,7 @@ ignored:
   - {flag: &undeclared implicit-function-declaration, message: "^implicitly declaring library function '_", needs: intrin.h}
   - {flag: *undeclared, message: "^implicitly declaring library function '_", needs: windows.h}
   - {flag: *undeclared, message: "^implicitly declaring library function '_(?:BitScan|Interlocked)"}
+  - {message: "^copying (?:variable|member subobject) of type 'std::atomic<", needs: permissive}  # `atomic<int> a = 0;`
   - message: "^inheritance model does not match definition|^attribute 'dll..port' cannot be applied to a deleted"
 
 # Errors that MSVC may not give. `says` is the reason.
@@ -203,7 +204,7 @@ doubts:
 
 # Errors from which clang recovers within the statement. After any other doubt, few errors can be trusted.
 contained:
-  - {message: "^no matching (?:member )?function for call|^no member named '_[A-Z]|^non-const lvalue reference"}
+  - {message: "^no matching (?:member )?function for call|^no matching constructor|^no member named '_[A-Z]|^non-const lvalue reference"}
   - {flag: *undeclared}
   - {message: "^(?:use of undeclared identifier|no member named)", at: "\\w+\\s*\\("}
   - {message: "^use of undeclared identifier", at: "\\w+\\s*[,;)|]"}
