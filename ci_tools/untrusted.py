@@ -68,9 +68,9 @@ _KEY_BEGINS = r"BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?----"
 _KEY_ENDS = r"END [A-Z0-9 ]{0,20}PRIVATE KEY"
 _KEY_LINES = r"""(?x)
     (?<!\\) [A-Za-z0-9+/]{60,} =*                      # a full line, which has 64 characters or more
-    (?: (?: \\{1,4}[rn] | [ \t\r] )++ [A-Za-z0-9+/=]+ )*  # the others, if JSON or a shell has joined them
+    (?: (?: \\{1,4}[rn] | [ \t\r] |(?!))++ [A-Za-z0-9+/=]+ )*  # the others, if JSON or a shell has joined them
 """
-_LAST_KEY_LINE = r"""(?<![A-Za-z0-9+/=\\])[A-Za-z0-9+/=]++(?=(?:\\[rn]|["',;\s\\-])*+$)"""
+_LAST_KEY_LINE = r"""(?<![A-Za-z0-9+/=\\])[A-Za-z0-9+/=]++(?=(?:\\[rn]|["',;\s\\-]|(?!))*+$)"""
 _LONGEST_KEY_GAP = 6  # lines that are not base64, such as the headers of an encrypted key
 
 
