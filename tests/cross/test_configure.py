@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from ci_tools.cross.toolchain import host
+
 START = "cmake_minimum_required(VERSION 3.20)\nproject(demo C CXX)\n"
 LIBRARY = "cmake_minimum_required(VERSION 3.20)\nproject(demo CXX)\nadd_library(demo a.cc)\n"
 POSIX = "int a = sleep(1);\n"
@@ -225,3 +227,13 @@ def test_a_source_of_a_unity_build_is_compiled_after_those_before_it(cross):
     files = {"first.cc": "#include <windows.h>\nint a;\n", "second.cc": "int b = a;\nenum Level { ERROR };\n"}
     found = cross({"CMakeLists.txt": script, **files})
     assert (found.places, found["unverified"]) == (["second.cc:2"], [])
+
+
+def test_folders_of_one_library_are_merged(write, tmp_path, monkeypatch):
+    folders = [write({f"ssl/{name}": name}, tmp_path / name) for name in ("ssl.h", "settings.h")]
+    monkeypatch.setattr(host, "include_folders", lambda: folders)
+    host.write(tmp_path / "prefix", Path(pytest.importorskip("ziglang").__file__).parent / "lib")
+    assert [(tmp_path / "prefix/include/ssl" / name).read_text() for name in ("ssl.h", "settings.h")] == [
+        "ssl.h",
+        "settings.h",
+    ]

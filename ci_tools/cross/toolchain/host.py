@@ -35,18 +35,28 @@ def write(folder: Path, library: Path) -> None:
         *(name for each in (*_SYSTEM_HEADERS, WINDOWS) for name in os.listdir(library / each)),
     }
     system.discard("GL")
-    headers: dict[str, Path] = {}
-    for each in include_folders():
-        for entry in Path(each).iterdir():
-            if entry.name not in system and "-linux-" not in entry.name:
-                headers.setdefault(entry.name, entry)
-    (folder / "include").mkdir(parents=True)
-    for name, entry in headers.items():
-        if not os.path.lexists(folder / "include" / name):  # macOS takes `Foo` and `foo` for one name
-            (folder / "include" / name).symlink_to(entry)
+    entries = (entry for each in include_folders() for entry in Path(each).iterdir())
+    _link_all(
+        [entry for entry in entries if entry.name not in system and "-linux-" not in entry.name], folder / "include"
+    )
     (folder / "lib").mkdir()
     for name in _library_names(library):
         (folder / "lib" / f"{name}.lib").touch()
+
+
+def _link_all(entries: list[Path], folder: Path) -> None:
+    """Folders of one name are merged, as Debian keeps a library's configuration apart from its other headers."""
+    folder.mkdir(parents=True)
+    by_name: dict[str, list[Path]] = {}
+    for entry in entries:
+        by_name.setdefault(entry.name, []).append(entry)
+    for name, namesakes in by_name.items():
+        if os.path.lexists(folder / name):  # macOS takes `Foo` and `foo` for one name
+            continue
+        if len(namesakes) > 1 and all(each.is_dir() for each in namesakes):
+            _link_all([inner for each in namesakes for inner in each.iterdir()], folder / name)
+        else:
+            (folder / name).symlink_to(namesakes[0])
 
 
 def _library_names(library: Path) -> set[str]:
