@@ -237,3 +237,13 @@ def test_folders_of_one_library_are_merged(write, tmp_path, monkeypatch):
         "ssl.h",
         "settings.h",
     ]
+
+
+def test_a_check_shows_its_pragma_messages(cross):
+    script = """
+        try_compile(works ${CMAKE_BINARY_DIR}/probe SOURCES ${CMAKE_SOURCE_DIR}/a.cc OUTPUT_VARIABLE output)
+        if(NOT output MATCHES "library: none")
+          message(FATAL_ERROR "no message")
+        endif()
+    """
+    assert cross({"CMakeLists.txt": LIBRARY + script, "a.cc": '#pragma message("library: none")\n'}).is_clean

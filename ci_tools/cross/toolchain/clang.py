@@ -30,6 +30,7 @@ _CHECK_FLAGS = (
     "-Werror=implicit-function-declaration",
     "-Werror=deprecated-pragma",
     "-Werror=vla",
+    "-W#pragma-messages",
 )
 
 

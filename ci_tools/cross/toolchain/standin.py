@@ -45,7 +45,8 @@ def _compile(options: ClOptions, system: dict[str, list[str]]) -> int:
         return _become([*command, "-c", "-o", output])
     with open(output, "wb"):
         pass
-    if options.includes or options.external_includes or options.forced_includes or b'include "' in text:
+    reads_more = options.includes or options.external_includes or options.forced_includes or b'include "' in text
+    if reads_more or b"pragma message" in text:  # which a script may look for in the output
         return _become([*command, "-fsyntax-only"])
     return _remembered([*command, "-fsyntax-only"], source, text, system["answers"][0])
 
