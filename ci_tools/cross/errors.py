@@ -23,9 +23,7 @@ _MACRO_NOTE = re.compile(r"^(?:expanded from )?macro '(\w+)'")
 _ERROR_DIRECTIVE = re.compile(r"\s*#\s*error\b")
 _SAME_EVERYWHERE = re.compile(r"call to '(?:min|max|clamp|minmax)'|^reference to|^too (?:few|many) arguments provided")
 # MinGW and Microsoft differ in which parameters are `const`.
-_WRONG_CALL = re.compile(
-    r"no known conversion from '(?!const )|from 'const w?char(?:_t)?\b.* to '(?:LPC|const )|: requires \d"
-)
+_WRONG_CALL = re.compile(r"no known conversion from '(?!const )|'const w?char.* to '(?:LPC|const )|: requires \d")
 _ARGUMENT_COUNT = re.compile(r"too (?:few|many) arguments provided to function-like macro")
 _CANNOT_COPY = re.compile(r"deleted|^no matching")
 _MEMBER_OF_STD = "in instantiation of member function 'std::"
@@ -176,7 +174,8 @@ class ErrorJudge:
             return ""
         is_of_the_api = self._unit.rest_of_line(diagnostic).lstrip(":")[:1].isupper()  # and not of the C runtime
         if any(note.message.startswith("previous") for note in declarations):
-            return "" if is_of_the_api else "MinGW's C runtime declares more than MSVC's"
+            is_of_sockets = all("winsock" in note.file for note in declarations)
+            return "" if is_of_the_api or is_of_sockets else "MinGW's C runtime declares more than MSVC's"
         is_wrong_call = all(
             self._toolchain.is_of_windows(note.file) and _WRONG_CALL.search(note.message) for note in declarations
         )

@@ -93,6 +93,8 @@ ERRORS = [
     ("C2665", "#include <windows.h>\nauto a = GetLastError(1);"),
     ("C2665", "#include <windows.h>\nvoid f(size_t a) { GetExitCodeProcess(0, &a); }"),
     ("C2665", "#include <windows.h>\n#include <intrin.h>\nvoid f(unsigned* a) { __cpuid(a, 0); }"),
+    ("C2665", "#include <windows.h>\n#include <string>\nauto a = GetFileAttributesW(std::string().c_str());"),
+    ("C2371", "#include <winsock2.h>\ninline unsigned long long htonll(unsigned long long a) { return a; }"),
     ("C2124", "float a = -1.0f / 0.0f;"),
     ("C2338", "#include <random>\nstd::uniform_int_distribution<unsigned char> a;"),
     ("C1004", "#if defined(A\n#endif"),
@@ -171,6 +173,7 @@ def test_error_in_c(snippet, code, text):
 
 def test_errors_of_conforming_mode(snippet):
     assert snippet('char* a = "text";').is_clean
+    assert snippet("void f() { goto end; int a = 1; end:; }", "/permissive-").codes == ["C2362"]
     assert snippet('char* a = "text";', "/permissive-").codes == ["C2440"]
     assert snippet("struct S { int a, b; }; S s = {.b = 1, .a = 2};", "/std:c++20").codes == ["C7560"]
     assert snippet("#define F(a) a\nF(\n#if 1\nint a;\n#endif\n)", "/Zc:preprocessor").is_clean
@@ -200,6 +203,7 @@ def test_an_error_that_msvc_may_not_give_is_unverified(snippet, text):
         "#include <string>\nstd::basic_string<unsigned> a(2, 1u), b = a + a;",
         "struct S { __declspec(dllexport) S(const S&) = delete; };",
         "#include <sal.h>\nvoid f(_Scanf_format_string_impl_ const char* a);",
+        "#include <vector>\nint a = _CRT_ASSERT;",
         "#include <iosfwd>\nvoid f(std::ifstream& file);",
         "static int unused_at_file_scope = 1;",
         "bool f(double a) { return a; }",

@@ -272,6 +272,7 @@ additions:
     #include <corecrt_math_defines.h>
     #endif
     #define __KCHECK_MATH_WAS_READ
+    #include <crtdbg.h>
   ciso646 iso646.h: |
     #ifdef __KCHECK_NO_OPERATOR_NAMES
     #define and &&

@@ -163,6 +163,7 @@ errors:
   - {message: "^statement requires expression of|is not contextually convertible to 'bool'", code: C2451}
   - {message: "^call to non-static member function without an object|^invalid use of (?:'this'|member '\\w+' in static)", code: C2352}
   - {message: "^cannot jump from switch statement", code: C2360}
+  - {message: "^cannot jump from this goto statement", unless: permissive, code: C2362}
   - {message: "^member '\\w+' found in multiple base classes|^ambiguous conversion from derived class", code: C2385}
   - {message: "^(?:declaration of reference variable .* requires an|constructor for .* must explicitly initialize the reference)", code: C2530}
   - {message: "^virtual function .* has a different (?:return type|calling convention)", code: C2555}
