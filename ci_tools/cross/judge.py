@@ -17,6 +17,7 @@ from ci_tools.cross.unit import CompiledUnit, Fault, ProjectFacts, Unsure
 from ci_tools.findings import Finding, Location, Related, Severity
 
 _UNKNOWN_TYPE = re.compile(r"unknown type name|no (?:type|template) named|type specifier is required|file not found")
+_FORWARD = "std::forward<"
 _MOST_RELATED = 3
 _NEAR_LINES = 3  # within which an error may belong to the same statement
 _MOST_ERRORS = 30  # of one source; the rest mostly follow from these
@@ -109,20 +110,26 @@ class CheckedUnit:
         return self._finding(fault.place, "cross-error", fault.symbol, message, fault.help, diagnostic)
 
     def _warning(self, diagnostic: ClangDiagnostic) -> Finding | None:
-        if diagnostic.file not in self._wanted or (diagnostic.file, diagnostic.line) in self._lines_with_errors:
+        place = self._place_of_warning(diagnostic)
+        if not place or (place.file, place.line) in self._lines_with_errors:
             return None
         entry = self._unit.fitting(knowledge.translations().warnings, diagnostic)
         if not entry or not self._severity(entry, {}):
             return None
-        severity = self._severity(entry, self._preprocessed.warnings_at(diagnostic.file, diagnostic.line))
-        if (
-            not severity
-            or self._has_unknown_types
-            or not all(map(self._is_same_macro_with_msvc, diagnostic.expansions))
-        ):
+        severity = self._severity(entry, self._preprocessed.warnings_at(place.file, place.line))
+        if not severity or self._has_unknown_types:
+            return None
+        if not all(map(self._is_same_macro_with_msvc, diagnostic.expansions)):
             return None
         message = f"{readable(diagnostic.message)} ({entry.code})"
-        return self._finding(diagnostic, "cross-warning", entry.code, message, entry.help, diagnostic, severity)
+        return self._finding(place, "cross-warning", entry.code, message, entry.help, diagnostic, severity)
+
+    def _place_of_warning(self, diagnostic: ClangDiagnostic) -> Remark | None:
+        """A conversion of what the standard library forwards is shown at the call that the project makes."""
+        place: Remark | None = diagnostic
+        if self._compiler.toolchain.owns(diagnostic.file) and self._unit.rest_of_line(diagnostic).startswith(_FORWARD):
+            place = next((note for note in diagnostic.notes if self._unit.is_own(note)), None)
+        return place if place and place.file in self._wanted else None
 
     @cached_property
     def _has_unknown_types(self) -> bool:

@@ -433,3 +433,16 @@ def test_an_empty_initializer_in_c_needs_a_recent_release(snippet, cross):
 
 def test_an_atomic_may_be_initialized_by_copy_before_cxx17(snippet):
     assert snippet("#include <atomic>\nstd::atomic<int> a = 0;\n", "").is_clean
+
+
+def test_a_conversion_of_what_the_library_forwards(snippet):
+    text = """#include <memory>
+        #include <vector>
+        struct S { S(int, float); };
+        void f(std::vector<S>& all, size_t a) { all.emplace_back(a, 1.0f); }
+        auto b = std::make_unique<S>(1, 1.0);
+        auto c = std::make_unique<S>(1, 1.0f);
+    """
+    found = snippet(text, "/W3 /WX")
+    assert (found.places, found.symbols, found.levels) == (["a.cc:4", "a.cc:5"], ["C4267", "C4244"], ["error"] * 2)
+    assert snippet(text, "/W3 /WX /wd4267 /wd4244").is_clean

@@ -89,6 +89,10 @@ libcxx-edits:
       static const _CharT* find(const _CharT*, size_t, const _CharT&); static _CharT to_char_type(int_type);
       static _CharT *move(_CharT*, const _CharT*, size_t), *copy(_CharT*, const _CharT*, size_t);
       static _CharT* assign(_CharT*, size_t, _CharT); static int_type to_int_type(_CharT), not_eof(int_type), eof(); };
+  # MSVC warns of a conversion in `emplace_back` or `make_unique`. After a line marker, a header is not the system's.
+  - headers: __memory/construct_at.h __memory/allocator.h __memory/unique_ptr.h __utility/pair.h
+    pattern: '#  pragma GCC system_header'
+    replacement: '# 1 "forwarding"'
   # With MSVC, moving one of these containers may throw, so a `vector` copies them instead.
   - headers: map set unordered_map unordered_set
     pattern: '\b(\w+)\(\1&& \w+\)(?= = default)'
