@@ -96,7 +96,11 @@ class CrossRun:
         hidden: set[Finding] = set()
         for command, old_command in old_commands.items():
             hidden.update(_perhaps_hidden(self._units[command], old_units[old_command]))
-        new = [finding for finding in new if finding not in hidden or change.touches(finding)]
+        undecided = [finding for finding in new if finding in hidden and not change.touches(finding)]
+        for finding in undecided:
+            reason = f"{finding.message}; the merge base did not compile far enough to tell whether that is new"
+            self.doubts.append(Unverified(finding.path, f"line {finding.line}: {reason}"))
+        new = [finding for finding in new if finding not in undecided]
         return self._without_old_in_headers(new, old_compiler, change)
 
     def _without_old_in_headers(self, new: list[Finding], old_compiler: Compiler, change: ChangeSet) -> list[Finding]:

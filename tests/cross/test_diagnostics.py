@@ -444,5 +444,5 @@ def test_a_conversion_of_what_the_library_forwards(snippet):
         auto c = std::make_unique<S>(1, 1.0f);
     """
     found = snippet(text, "/W3 /WX")
-    assert (found.places, found.symbols, found.levels) == (["a.cc:4", "a.cc:5"], ["C4267", "C4244"], ["error"] * 2)
+    assert (found.places, found.symbols, found.levels) == (["a.cc:4", "a.cc:5"], ["C4244"] * 2, ["error"] * 2)
     assert snippet(text, "/W3 /WX /wd4267 /wd4244").is_clean

@@ -197,3 +197,9 @@ def test_a_header_with_a_name_of_windows_h_is_compiled_after_it_too(cross, commi
     committed({**PROJECT, "b.cc": '#include <windows.h>\n#include "a.h"\n'})
     assert cross({"a.h": "enum Level { WARNING };  // no ERROR\n"}, *SINCE)["stats"] == {"sources": 1}
     assert cross({"a.h": "enum Level { WARNING, ERROR };\n"}, *SINCE).places == ["a.h:1"]
+
+
+def test_a_finding_that_the_merge_base_may_hide_is_unverified(cross, committed):
+    committed({**PROJECT, "a.cc": f"#include <absent.h>\n{POSIX}"})
+    found = cross({"a.cc": POSIX}, *SINCE)
+    assert (found["findings"], "whether that is new" in found.reasons["a.cc"]) == ([], True)
