@@ -17,7 +17,7 @@ from ci_tools.cross.toolchain.knowledge import Translation
 
 _WINDOWS_NAME = re.compile(r"(?i)(?<![a-z])win(?:dows|32|64|rt|ml)?(?![a-z])|msvc|_MSC_|\b_M_")
 _FUNCTION_HEAD = re.compile(r"\)[\w\s]*$")
-_CLASS_WORD = re.compile(r"\b(?:struct|class|union)\b")
+_CLASS_WORD = re.compile(r"(?:^|[^\s<(,])\s*\b(?:struct|class|union)\b")  # but not at the start of a parameter
 _LOOK_BACK = 400  # characters, for `before`
 
 
@@ -112,7 +112,7 @@ class CompiledUnit:
         if diagnostic.expansions or not body:
             return bool(diagnostic.expansions)
         function = _FUNCTION_HEAD.search(body.head)
-        return not function or body.head.split("(")[0].isupper() or bool(_CLASS_WORD.match(body.head.strip()))
+        return not function or body.head.split("(")[0].isupper() or bool(_CLASS_WORD.search(body.head))
 
     def _offset(self, place: Remark) -> int:
         lines = self.compiler.lines(place.file)[: place.line]
