@@ -10,12 +10,19 @@ from ci_tools.cross.unit import CompiledUnit
 
 _INCLUDED = re.compile(r'#\s*include\s*[<"]([\w.]+)[>"]')
 _STD_NAME = re.compile(r"\bstd::((?:chrono::)?\w+)")
+# What follows the type of a variable. A reference, or the declaration of a function, needs no complete type.
+_VARIABLE = r"""
+    \s+ \w+ \s*
+    (?: [;={]
+      | \( (?! \s* (?: \) | void \b | [\w:<>]+ [\s*&]+ [\w,)] ) )   # arguments, and not parameters
+    )
+"""
 
 
 class MissingInclude(NamedTuple):
     name: str
     header: str
-    pattern: str  # of a use that needs the header, with the group `at`
+    pattern: str  # verbose, of a use that needs the header, with the group `at`
     compiler: str = "MSVC"
 
 
@@ -36,7 +43,7 @@ def missing_includes(unit: CompiledUnit) -> list[MissingInclude]:
     for header, entry in known.standard_headers.items():
         if included.isdisjoint([header, *entry.through.split()]):
             missing += [MissingInclude(name, header, _use(name)) for name in entry.names.split()]
-            missing += [MissingInclude(name, header, rf"{_use(name)}\s+\w") for name in entry.objects.split()]
+            missing += [MissingInclude(name, header, _variable(name)) for name in entry.objects.split()]
     return [*missing, *_in_an_old_release(unit, {name for name in included if "." not in name})]
 
 
@@ -49,6 +56,10 @@ def _in_an_old_release(unit: CompiledUnit, included: set[str]) -> Iterator[Missi
 
 def _use(name: str) -> str:
     return rf"(?P<at>\bstd::{name}\b)"
+
+
+def _variable(name: str) -> str:
+    return rf"(?<!extern[ ]){_use(name)}{_VARIABLE}"
 
 
 @cache

@@ -206,6 +206,9 @@ def test_an_error_that_msvc_may_not_give_is_unverified(snippet, text):
         "#include <sal.h>\nvoid f(_Scanf_format_string_impl_ const char* a);",
         "#include <vector>\nint a = _CRT_ASSERT;",
         "#include <iosfwd>\nvoid f(std::ifstream& file);",
+        "#include <iosfwd>\nvoid f(std::ostringstream const& text);",
+        "#include <iosfwd>\nextern std::ofstream log_file;",
+        "#include <iosfwd>\nstd::ifstream open_file(const char* path);\nstd::ofstream open_log();",
         "typedef struct __declspec(align(8)) { int size; char data[0]; } S;",
         "template <class T> struct alignas(8) S { int size; T data[0]; };",
         "class A { public: struct alignas(8) S { int size; char data[0]; }; };",
@@ -450,3 +453,9 @@ def test_a_conversion_of_what_the_library_forwards(snippet):
     found = snippet(text, "/W3 /WX")
     assert (found.places, found.symbols, found.levels) == (["a.cc:4", "a.cc:5"], ["C4244"] * 2, ["error"] * 2)
     assert snippet(text, "/W3 /WX /wd4267 /wd4244").is_clean
+
+
+@pytest.mark.parametrize("variable", ["text;", "text(name);", "text(name + name);", 'text("a");', "text{name};"])
+def test_a_stream_variable_needs_its_header(snippet, variable):
+    declared = "namespace std { struct stringstream { stringstream(...); }; }\n"
+    assert snippet(f"{declared}void f(int name) {{ std::stringstream {variable} }}").symbols == ["stringstream"]
