@@ -206,6 +206,7 @@ def test_an_error_that_msvc_may_not_give_is_unverified(snippet, text):
         "#include <sal.h>\nvoid f(_Scanf_format_string_impl_ const char* a);",
         "#include <vector>\nint a = _CRT_ASSERT;",
         "#include <iosfwd>\nvoid f(std::ifstream& file);",
+        "namespace boost { template <class T> struct uniform_int_distribution {}; }\nboost::uniform_int_distribution<char>a;",
         "#include <iosfwd>\nvoid f(std::ostringstream const& text);",
         "#include <iosfwd>\nextern std::ofstream log_file;",
         "#include <iosfwd>\nstd::ifstream open_file(const char* path);\nstd::ofstream open_log();",

@@ -270,3 +270,8 @@ def test_a_name_of_the_sdk_needs_its_header(snippet):
     text = "#include <windows.h>\nHCRYPTPROV a;\n"
     assert snippet(text, "/DWIN32_LEAN_AND_MEAN").symbols == ["HCRYPTPROV"]
     assert snippet(text).is_clean
+
+
+def test_arm64_has_popcnt(snippet):
+    text = "#include <intrin.h>\nauto a = __popcnt16(1) + __popcnt(1) + __popcnt64(1);\n"
+    assert snippet(text, arch="arm64")["findings"] == []

@@ -26,8 +26,8 @@ architectures:
     processor: ARM64
     absent: >-
       _rdtsc __rdtsc __rdtscp __cpuid __cpuidex _xgetbv _umul128 _mul128 _udiv128 __lzcnt __lzcnt16 __lzcnt64 _mm_pause
-      _mm_popcnt_u32 _mm_popcnt_u64 _tzcnt_u32 _tzcnt_u64 _lzcnt_u32 _lzcnt_u64 _pdep_u64 _pext_u64 __asm _asm __popcnt
-      __popcnt16 __popcnt64 __shiftleft128 __shiftright128 _addcarry_u32 _addcarry_u64 _subborrow_u64 _div128 __emul
+      _mm_popcnt_u32 _mm_popcnt_u64 _tzcnt_u32 _tzcnt_u64 _lzcnt_u32 _lzcnt_u64 _pdep_u64 _pext_u64 __asm _asm
+      __shiftleft128 __shiftright128 _addcarry_u32 _addcarry_u64 _subborrow_u64 _div128 __emul
       __emulu __movsb __stosb __readgsqword __faststorefence
     undefined: __AVX__ __AVX2__ __AVX512F__ __AVX512CD__ __AVX512BW__ __AVX512DQ__ __AVX512VL__  # `/arch` is ignored
     vector-headers: arm_neon.h arm_vector_types.h

@@ -249,7 +249,7 @@ text-checks:
     says: a constant is divided by zero
     help: Use `INFINITY`, `NAN` or `std::numeric_limits`.
   - code: C2338
-    pattern: '\b(?P<at>uniform_int_distribution) \s*<\s* (?: (?:std::)?u?int8_t | (?:(?:un)?signed\s+)?char ) \s*> \s* [\w({]'
+    pattern: '\bstd::(?P<at>uniform_int_distribution) \s*<\s* (?: (?:std::)?u?int8_t | (?:(?:un)?signed\s+)?char ) \s*> \s* [\w({]'
     says: MSVC's random distributions take no type of 8 bits
     help: Draw an `int`, and cast it.
   # Not sure, since the preprocessor may drop it with a macro's argument.
