@@ -118,6 +118,8 @@ class ErrorJudge:
         uses = [note for note in own if note.message.startswith("in instantiation of") and "'std::" in note.message]
         entry = self._unit.fitting(knowledge.translations().in_templates, diagnostic)
         if entry and uses and self._toolchain.owns(diagnostic.file):
+            if doubt := self._unit.fitting(knowledge.translations().doubts, diagnostic):
+                return Unsure(doubt.says)
             return Fault(uses[-1], entry.code, entry.code, entry.says or readable(diagnostic.message), entry.help)
         kind = "a stand-in for MSVC's" if self._toolchain.owns(diagnostic.file) else "not the project's"
         return Unsure(f"the header {diagnostic.file.rpartition('/')[2]} is {kind}")

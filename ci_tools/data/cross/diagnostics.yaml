@@ -194,9 +194,11 @@ doubts:
   - {message: "\\b__n(?:64|128)|\\b__m\\d+b?h|vector of \\d+|__vector_size__|\\dx\\d+_t\\b", says: MSVC defines the vector types differently}
   - {message: "\\b(?:stdext|[Cc]oncurrency|winrt|Microsoft|ATL|Platform)\\b|named '_[A-Z]\\w*' in .*'std", says: &library it uses a library of Microsoft's that is not here}
   - {at: "(?:stdext|[Cc]oncurrency|winrt|Microsoft|ATL|Platform)\\b", says: *library}
-  - {message: "^static assertion failed.*(?:std::|sizeof\\((?!(?:unsigned )?(?:long|wchar_t|void|size_t|int)\\b))", says: the layout of types differs between the standard libraries}
+  - {message: "^static assertion failed.*(?:std::|sizeof\\((?!(?:unsigned )?(?:long|wchar_t|void|size_t|int)\\b))", says: &layout the layout of types differs between the standard libraries}
+  - {message: "array with a negative size", line: ".*\\bsizeof\\s*\\(\\s*std::", says: *layout}
   - {message: "^conflicting types for '_", says: clang may declare this intrinsic otherwise than MSVC}
-  - {message: "__wrap_iter|__(?:tree|hash|map|list|deque|bit)_\\w*(?:iterator|reference)", says: MSVC's standard library has other iterators}
+  - {message: "__wrap_iter|__(?:tree|hash|map|list|deque|bit)_\\w*(?:iterator|reference)", says: &iterators MSVC's standard library has other iterators}
+  - {message: "^redefinition of|cannot be redeclared", line: ".*\\(.*::(?:const_)?iterator\\b", says: *iterators}
   - {message: "^non-const lvalue reference to type .* cannot bind to a temporary", needs: permissive, says: &lenient "MSVC may accept that without `/permissive-`"}
   - {note: "expects an lvalue for", needs: permissive, says: *lenient}
   - {message: "^cannot initialize a member subobject .* rvalue of type 'int'|^'long float'|^called object type 'int'", needs: permissive, says: *lenient}
