@@ -94,15 +94,18 @@ extensions:
 
 # Errors that come from a difference which compiler.yaml makes on purpose.
 differences:
-  - message: "^(?:invalid operands to binary|invalid argument type|type '.*' does not provide a subscript).*'(?:const )?(?:__m\\d|\\w+\\dx\\d+_t')|^type '(?:const )?(?:__m\\d\\w+|\\w+\\dx\\d+_t)'.* subscript"
+  - &vector-operator
+    message: "^(?:invalid operands to binary|invalid argument type).*'(?:const )?(?:__m\\d|\\w+\\dx\\d+_t')"
     code: C2676
     help: A vector type is a union to MSVC, and has no operators. Call an intrinsic.
+  - {<<: *vector-operator, message: "^type '(?:const )?(?:__m\\d\\w+|\\w+\\dx\\d+_t)'.* subscript"}
   - {message: "^excess elements in \\w+ initializer", code: C2078, help: *lanes}
-  - message: >-
-      ^(?:no viable conversion from (?:returned value of type )?|cannot convert |assigning to )(?=.*__wrap_iter)(?=.*\*')|^variable '\w+' with type '(?:const )?auto \*.*__wrap_iter
+  - &iterator-as-pointer
+    message: "^(?:no viable conversion from|cannot convert|assigning to) (?=.*__wrap_iter).*\\*'"
     code: C2440
     says: an iterator is used as a pointer, and MSVC's iterators are classes
     help: Write `auto` without the `*`, or use `data()`.
+  - {<<: *iterator-as-pointer, message: "^variable '\\w+' with type '(?:const )?auto \\*.*__wrap_iter"}
 
 # Errors inside the standard library that MSVC's has too. They are reported where the project uses the template.
 in-templates:
@@ -176,7 +179,11 @@ errors:
   - {message: "^reference to non-static member function must be called", code: C3867}
   - {message: "^variable '\\w+' cannot be implicitly captured|^'this' cannot be implicitly captured", code: C3493}
   - {message: "^return type .* must match previous return type|^'auto' in return type deduced as", code: C3487}
-  - {message: "^(?:cast to union type from|used type '.*' where arithmetic|operand of type '.*' where arithmetic|cannot cast from type '[^']*' to pointer type|initializing '.*' with an expression of incompatible type|passing '.*' to parameter of incompatible type|returning '.*' from a function with incompatible result)", code: C2440}
+  - {message: "^cast to union type from|^cannot cast from type '[^']*' to pointer type", code: C2440}
+  - {message: "^(?:used|operand of) type '.*' where arithmetic", code: C2440}
+  - {message: "^initializing '.*' with an expression of incompatible type", code: C2440}
+  - {message: "^passing '.*' to parameter of incompatible type", code: C2440}
+  - {message: "^returning '.*' from a function with incompatible result", code: C2440}
 
 # Errors of clang's alone, which change nothing after them.
 ignored:
