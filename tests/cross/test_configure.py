@@ -204,6 +204,7 @@ def test_scripts_that_install_and_pack_for_windows(cross):
         include(InstallRequiredSystemLibraries)
         set(CPACK_RESOURCE_FILE_LICENSE "${CMAKE_SOURCE_DIR}\\\\a.cc")
         include(CPack)
+        execute_process(COMMAND ${CMAKE_DUMPBIN} COMMAND_ERROR_IS_FATAL ANY)
         execute_process(COMMAND ${CMAKE_DUMPBIN} /headers lib/usb.lib OUTPUT_VARIABLE headers)
         if(NOT headers MATCHES "DLL name +: usb.dll")
           message(FATAL_ERROR "no DLL")

@@ -18,7 +18,8 @@ def main(settings_file: str, program: str, *words: str) -> int:
     with open(settings_file, "rb") as file:
         system = marshal.load(file)
     if program == "dumpbin":  # with which scripts find the DLL of an import library
-        print(f"  DLL name     : {os.path.splitext(os.path.basename(words[-1]))[0]}.dll")
+        if words:
+            print(f"  DLL name     : {os.path.splitext(os.path.basename(words[-1]))[0]}.dll")
         return 0
     if program != "cl":
         return _link(_with_response_files(words), system["libraries"])
