@@ -203,3 +203,11 @@ def test_a_finding_that_the_merge_base_may_hide_is_unverified(cross, committed):
     committed({**PROJECT, "a.cc": f"#include <absent.h>\n{POSIX}"})
     found = cross({"a.cc": POSIX}, *SINCE)
     assert (found["findings"], "whether that is new" in found.reasons["a.cc"]) == ([], True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+def test_a_name_of_windows_h_in_a_header_saved_on_windows(cross, committed, encoding):
+    committed({**PROJECT, "b.cc": '#include <windows.h>\n#include "a.h"\n'})
+    (cross.root / "a.h").write_bytes("// 级别\r\n\r\nenum Level { WARNING, ERROR };".encode(encoding))
+    for _ in ("cold", "warm"):
+        assert cross({}, *SINCE).places == ["a.h:3"]
