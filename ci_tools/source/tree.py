@@ -114,6 +114,11 @@ class Tree:
         self.memo.current.needs[LISTING] = None
         return self._ending(suffixes)
 
+    def code_files(self) -> list[str]:
+        """The sources, less those that the configuration says hold only data."""
+        self.memo.current.needs[LISTING] = None
+        return self._searched(SOURCES)
+
     def unread(self, globs: tuple[str, ...] = ("**",)) -> list[Unread]:
         """The parts of the project that are not in `paths`, and may hold a file that matches one of `globs`.
 
