@@ -111,7 +111,9 @@ class PrivateKeyMask:
         self._prefix_words: int | None = None  # before the key's text in the last line, if that had any
 
     def feed(self, data: bytes) -> bytes:
-        if not self._lines_left and _PRIVATE_KEY.encode() not in data:
+        import stringzilla  # on a large log, `in` would take half as long as the whole search for failures
+
+        if not self._lines_left and not stringzilla.contains(data, _PRIVATE_KEY):
             return data
         return self.mask(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
