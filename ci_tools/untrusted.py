@@ -175,20 +175,23 @@ def _mask(text: str) -> str:
                 text = text.replace(form, "***")
     if "://" in text:
         text = re.sub(_URL_USER, "://***@", text)
-    lower = text.lower()
-    text = _replace(_TOKEN, "***", text, [hint for hint in _TOKEN_HINTS if hint in lower])
-    return _replace(_LABELLED, r"\1***", text, [hint for hint in _LABEL_HINTS if hint in lower])
-
-
-def _replace(pattern: str, replacement: str, text: str, hints: list[str]) -> str:
-    """`re.sub`, in the lines that have one of the hints."""
-    if not hints:
-        return text
-    lines, lower_lines = text.split("\n"), text.lower().split("\n")
-    for hint in hints:
-        for index in [index for index, line in enumerate(lower_lines) if hint in line]:
-            lines[index], lower_lines[index] = re.sub(pattern, replacement, lines[index]), ""
+    lower, lines = text.lower(), text.split("\n")
+    for pattern, replacement, hints in ((_TOKEN, "***", _TOKEN_HINTS), (_LABELLED, r"\1***", _LABEL_HINTS)):
+        for index in _lines_with(hints, lower):
+            lines[index] = re.sub(pattern, replacement, lines[index])
     return "\n".join(lines)
+
+
+def _lines_with(words: tuple[str, ...], text: str) -> set[int]:
+    """Their indexes."""
+    found = set()
+    for word in words:
+        index = end = 0
+        while end >= 0 and (at := text.find(word, end)) >= 0:
+            index += text.count("\n", end, at)
+            found.add(index)
+            end = text.find("\n", at)
+    return found
 
 
 def printable(text: str) -> str:
