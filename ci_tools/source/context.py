@@ -144,6 +144,6 @@ def _cached(function: Callable[..., Any], kind: Any) -> Callable[..., Any]:
 
     @functools.wraps(function)
     def cached(context: Context, *args: str) -> Any:
-        return context.tree.memo.get("\0".join((name, *args)), lambda: function(context, *args), kind)
+        return context.tree.memo.get("\0".join((name, *args)), kind, function, context, *args)
 
     return cached

@@ -46,19 +46,22 @@ class Memo:
         """As a rule, each comes after all that it needs."""
         return self._load()
 
-    def get(self, key: str, compute: Callable[[], Any], kind: Any = None) -> Any:
-        """The fact `key`. `kind` is its type; without one it is not kept between runs."""
-        answer = self._answers.get(key)
-        if key not in self._values:
-            kept = answer.value if answer else self.entries[key].value if self._holds(key) else None
-            self._values[key] = self._compute(key, compute, kind) if kept is None else _decode(kept, kind)
-        entry, current = answer or self.entries[key], self.current
+    def get(self, key: str, kind: Any, compute: Callable[..., Any], *args: Any) -> Any:
+        """The fact `key`, which is `compute(*args)`. `kind` is its type; with None it is not kept between runs."""
+        values, current = self._values, self.current
+        if key in current.needs and key in values:
+            return values[key]
+        entry = self._answers.get(key)
+        if key not in values:
+            kept = entry.value if entry else self.entries[key].value if self._holds(key) else None
+            values[key] = self._compute(key, kind, compute, args) if kept is None else _decode(kept, kind)
+        entry = entry or self.entries[key]
         if key not in current.needs:
             current.needs[key] = None
             if entry.counts or entry.unverified:
                 current.counts |= entry.counts
                 current.unverified |= entry.unverified
-        return self._values[key]
+        return values[key]
 
     def prepare(self, key: str) -> None:
         """Compute a fact unless it is known, without making it a need of the current one."""
@@ -108,10 +111,10 @@ class Memo:
         else:
             self.prepare(key)
 
-    def _compute(self, key: str, compute: Callable[[], Any], kind: Any) -> Any:
+    def _compute(self, key: str, kind: Any, compute: Callable[..., Any], args: tuple[Any, ...]) -> Any:
         outer, self.current = self.current, MemoEntry(None, {}, {}, set())
         try:
-            value = compute()
+            value = compute(*args)
         except BaseException:
             outer.needs |= self.current.needs  # a caller that catches this has still used them
             raise

@@ -165,7 +165,7 @@ class Tree:
         if not wanted:
             return []
         key = SEARCH + "\0".join([" ".join(suffixes), *wanted])
-        found: list[str] = self.memo.get(key, lambda: self._search(key, wanted, suffixes), list[str])
+        found: list[str] = self.memo.get(key, list[str], self._search, key, wanted, suffixes)
         return found
 
     def named_aside(self, names: Collection[str]) -> set[str]:
