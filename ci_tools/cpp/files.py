@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import TypeVar
+from weakref import WeakValueDictionary
 
 from ci_tools.cpp.conditions import possible
 from ci_tools.cpp.lexer import Source
@@ -21,7 +23,18 @@ _DEFINE_WITH_PARAMETERS = re.compile(rf"{_DEFINE.pattern}\(")
 # A header with more is a generated register map. Linux has millions of those constants, so they are left out.
 _MOST_MACROS = 3000
 
-_lex = lru_cache(maxsize=64)(Source)
+K = TypeVar("K")
+T = TypeVar("T")
+
+
+def reusing(make: Callable[[K], T], recent: int) -> Callable[[K], T]:
+    """`make`, cached for a number of recent arguments, and for any whose result is still in use somewhere."""
+    in_use: WeakValueDictionary[K, T] = WeakValueDictionary()
+    return lru_cache(maxsize=recent)(lambda key: in_use.get(key) or in_use.setdefault(key, make(key)))
+
+
+_lex = reusing(Source, 64)
+scopes = reusing(Scopes, 64)
 
 
 def source(context: Context, path: str) -> Source:
@@ -46,11 +59,6 @@ def old_source(context: Context, path: str) -> Source:
     except UnicodeDecodeError:
         context.unverified(path, "its old text cannot be decoded, so what the change removes from it is not known")
         return Source("")
-
-
-@lru_cache(maxsize=64)
-def scopes(lexed: Source) -> Scopes:
-    return Scopes(lexed)
 
 
 @fact

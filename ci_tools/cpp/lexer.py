@@ -6,9 +6,8 @@ around what they find. `text`, `code` and `skeleton` have the same length, so an
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice, starmap
 from typing import NamedTuple
 
 from ci_tools.cpp.conditions import TOO_COMPLEX, both, negate
@@ -29,6 +28,7 @@ _NOT_CODE = re.compile(rf"({COMMENT}|{_RAW_STRING}|{STRING}|{_CHARACTER}|{_DIREC
 _DIRECTIVE_PARTS = re.compile(r"#\s*(\w*)\s*(.*)", re.DOTALL)
 _MACRO_NAME = re.compile(r"[\w$]+")
 _HEADER_NAME = re.compile(r'"([^"]*)"|<([^>]*)>')
+_COMMON_DIRECTIVES = ("#include", "#define", "#pragma")  # and no conditional starts so
 _INCLUDES = frozenset(("include", "include_next", "import"))
 _OPENS = {"if": "{}", "ifdef": "defined({})", "ifndef": "!defined({})"}
 _CONTINUES = {"elif": "{}", "elifdef": "defined({})", "elifndef": "!defined({})", "else": ""}
@@ -84,22 +84,20 @@ class Source:
         ]
         return "".join(pieces)
 
-    def spans(self, first_characters: str) -> Iterator[tuple[int, str]]:
+    def spans(self, first_characters: str) -> list[tuple[int, str]]:
         """Comments (`/`), literals (`"` and `'`) or directives (`#`), each with its offset."""
-        for start, piece in zip(self._ends[::2], self._pieces[1::2], strict=False):
-            if piece[0] in first_characters:
-                yield start, piece
+        pieces = zip(self._ends[::2], self._pieces[1::2], strict=False)
+        return [span for span in pieces if span[1][0] in first_characters]
 
     @cached_property
     def directives(self) -> list[Directive]:
-        found = []
-        for start, piece in self.spans("#"):
-            line = re.sub(_SPLICE, "", piece) if "\\" in piece else piece
-            if "//" in line or "/*" in line:
-                line = LITERAL_OR_COMMENT.sub(lambda match: match[1] or " ", line)
-            if parts := _DIRECTIVE_PARTS.match(line):
-                found.append(Directive(parts[1], parts[2].rstrip(), start, start + len(piece)))
-        return found
+        return list(starmap(_directive, self._directive_spans))
+
+    @cached_property
+    def conditionals(self) -> list[Directive]:
+        """The directives that open, continue or close an `#if`."""
+        spans = [span for span in self._directive_spans if not span[1].startswith(_COMMON_DIRECTIVES)]
+        return [directive for directive in starmap(_directive, spans) if directive.is_conditional]
 
     def directives_in(self, start: int, end: int) -> list[Directive]:
         """Those that start at `start` or later, and before `end`."""
@@ -136,11 +134,11 @@ class Source:
         starts, guards = [0], [""]
         stack: list[tuple[str, str]] = []  # the guard outside each open `#if`, and that of its next branch
         include_guard = self._include_guard()
-        for directive in self.directives:
+        for directive in self.conditionals:
             kind = directive.kind
             if kind in _OPENS:
                 stack.append((guards[-1], guards[-1]))
-            elif not stack or (kind not in _CONTINUES and kind != "endif"):
+            elif not stack:
                 continue
             outside, remaining = stack.pop()
             guard = outside
@@ -156,20 +154,36 @@ class Source:
         return starts, guards
 
     @cached_property
+    def _directive_spans(self) -> list[tuple[int, str]]:
+        return self.spans("#")
+
+    @cached_property
     def _ends(self) -> list[int]:
         return list(accumulate(map(len, self._pieces)))
 
     def _include_guard(self) -> Directive | None:
         """`#ifndef X` before all code, if `#define X` follows it and its `#endif` comes after all code."""
-        directives = [directive for directive in self.directives if directive.kind not in ("pragma", "include")]
-        if len(directives) < 3 or not _defines_what_it_tests(*directives[:2]):
+        if not self.conditionals:
             return None
-        opening, endif = directives[0], _matching_endif(directives)
+        directives = starmap(_directive, self._directive_spans)
+        first = list(islice((each for each in directives if each.kind not in ("pragma", "include")), 3))
+        if len(first) < 3 or not _defines_what_it_tests(*first[:2]):
+            return None
+        opening, endif = self.conditionals[0], _matching_endif(self.conditionals)
         if not endif:
             return None
         outside = self.skeleton[: opening.start] + self.skeleton[endif.end :]
-        is_default = endif is directives[2] and not self.skeleton.strip()  # `#ifndef X`, `#define X 1`
+        is_default = endif == first[2] and not self.skeleton.strip()  # `#ifndef X`, `#define X 1`
         return None if is_default or outside.strip(" \t\n;") else opening
+
+
+def _directive(start: int, piece: str) -> Directive:
+    line = re.sub(_SPLICE, "", piece) if "\\" in piece else piece
+    if "//" in line or "/*" in line:
+        line = LITERAL_OR_COMMENT.sub(lambda match: match[1] or " ", line)
+    parts = _DIRECTIVE_PARTS.match(line)
+    assert parts  # a `#` is enough
+    return Directive(parts[1], parts[2].rstrip(), start, start + len(piece))
 
 
 def _defines_what_it_tests(test: Directive, definition: Directive) -> bool:

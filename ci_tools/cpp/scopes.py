@@ -11,14 +11,14 @@ from ci_tools.cpp.lexer import Source
 
 _NAMESPACE = re.compile(
     r"""
-    \bnamespace\b \s*
+    namespace (?<!\wnamespace) \b \s*   # `re` finds plain text many times as fast as `\b`
     (?: \[\[ [^\]]* \]\] \s* )?         # an attribute
     ( [\w:]* (?: \s* :: \s* \w+ )* )    # the name, which may be nested or empty
     [^;={}]* $
     """,
     re.VERBOSE,
 )
-_EXTERN = re.compile(r'\bextern\s*" *"\s*$')
+_EXTERN = re.compile(r'extern(?<!\wextern)\s*" *"\s*$')
 _LONGEST_HEAD = 4000
 
 
@@ -69,9 +69,8 @@ class _Branches:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._open: list[
-            tuple[Block | None, list[tuple[str, Block | None]]]
-        ] = []  # at each `#if`, and after its branches
+        # The innermost block at each `#if`, and the offset and innermost block at the end of each of its branches.
+        self._open: list[tuple[Block | None, list[tuple[int, Block | None]]]] = []
         self._has_else: list[bool] = []
         self._chosen = ""
 
@@ -80,14 +79,18 @@ class _Branches:
             self._open.append((block, []))
             self._has_else.append(False)
         elif self._open:
-            outer, ends = self._open[-1]
-            ends.append((self._source.guard(offset), block))
+            outer, branches = self._open[-1]
+            branches.append((offset, block))
             if kind != "endif":
                 self._has_else[-1] = kind == "else"
                 return outer
             self._open.pop()
+            has_else = self._has_else.pop()
+            if all(last is outer for _, last in branches):  # as a rule, so most files need no guards
+                return outer
+            ends = [(self._source.guard(end), last) for end, last in branches]
             ends.sort(key=lambda end: end[1] is outer)  # a branch that is complete in itself is the best choice
-            if not self._has_else.pop():
+            if not has_else:
                 ends.insert(0, (both(*(negate(guard) for guard, _ in ends)), outer))
             return self._choose(ends)
         return block
@@ -118,22 +121,24 @@ class Scopes:
         self._outer_bodies: dict[Block | None, Block | None] = {None: None}
         skeleton = source.skeleton
         marks = dict.fromkeys(_offsets_of("{", skeleton), "{") | dict.fromkeys(_offsets_of("}", skeleton), "}")
-        marks |= {each.start: each.kind for each in source.directives if each.is_conditional}
+        marks |= {each.start: each.kind for each in source.conditionals}
         block: Block | None = None
         branches = _Branches(source)
         previous = -1
-        for offset in sorted(marks):
+        offsets = sorted(marks)
+        self._offsets += offsets
+        for offset in offsets:
             kind = marks[offset]
             if kind == "{":
                 block = Block(skeleton, previous, offset, block)
                 self.blocks.append(block)
+                previous = offset
             elif kind == "}":
+                previous = offset
                 if block:
                     block.close, block = offset, block.parent
             else:
                 block = self._reopened(branches.after(kind, offset, block), offset)
-            previous = offset if kind in "{}" else previous
-            self._offsets.append(offset)
             self._innermost.append(block)
 
     def _reopened(self, block: Block | None, offset: int) -> Block | None:

@@ -4,17 +4,17 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
-from ci_tools.cpp.files import scopes
+from ci_tools.cpp.files import reusing, scopes
 from ci_tools.cpp.lexer import Source
 from ci_tools.cpp.scopes import Block
 
 MAX_NESTING = 100  # of namespaces, and of classes
 
 _GOES_ON = re.compile(r"\s*[,{().]")  # after the braces of `a{1}, b{2} {}` or of a lambda that is called
-_UNNAMED = re.compile(r"\bnamespace\s*$")
+_UNNAMED = re.compile(r"namespace(?<!\wnamespace)\s*$")
 
 
 class Statement(NamedTuple):
@@ -34,7 +34,8 @@ class Outline:
     def __init__(self, source: Source) -> None:
         self.source = source
         self._children: dict[Block | None, list[Block]] = defaultdict(list)
-        for block in scopes(source).blocks:
+        self._scopes = scopes(source)  # which others then share for as long as this is in use
+        for block in self._scopes.blocks:
             self._children[block.parent].append(block)
 
     @cached_property
@@ -78,4 +79,4 @@ class Outline:
         return has_else and self.source.skeleton[start:end].rstrip().endswith(")")
 
 
-outline_of = lru_cache(maxsize=8)(Outline)
+outline_of = reusing(Outline, 8)

@@ -81,7 +81,7 @@ def _spots(context: Context, path: str) -> list[Spot]:
 def _open_brackets_at_ifs(source: Source) -> Iterator[tuple[int, str, tuple[int, ...]]]:
     """The offset and kind of each `#if`, with the offsets of the brackets that are open there."""
     parentheses = [(found.start(), found[0]) for found in _PARENTHESIS.finditer(source.skeleton)]
-    conditionals = [(each.start, each.kind) for each in source.directives if each.is_conditional]
+    conditionals = [(each.start, each.kind) for each in source.conditionals]
     opened: tuple[int, ...] = ()
     at_if: list[tuple[int, ...]] = []
     for offset, kind in sorted(parentheses + conditionals):
