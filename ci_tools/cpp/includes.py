@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 
 from ci_tools.cpp import files
 from ci_tools.source.context import Context, fact, shared
@@ -69,13 +69,21 @@ def headers_named(context: Context, name: str) -> list[str]:
 def included_names(context: Context, path: str) -> list[str]:
     """What a file includes, as written, under any `#if`. The file is not lexed, so this is cheap."""
     text = context.tree.text(path)
-    return [found[1] for found in _INCLUDE.finditer(text) if _starts_line(text, found.start())]
+    last_line = text.find("\n", text.rfind("#"))  # of a directive; most sources have none after their includes
+    lines = _INCLUDE.finditer(text, 0, last_line if last_line >= 0 else len(text))
+    return [found[1] for found in lines if _starts_line(text, found.start())]
 
 
 def includes(context: Context, path: str) -> list[str]:
     """The tree's files that a file includes directly."""
+    return _resolver_of_lists(context)(path, *included_names(context, path))
+
+
+@shared
+def _resolver_of_lists(context: Context) -> Callable[..., list[str]]:
+    """Each graph asks about the same files. A fact for each file would make the saved cache much larger."""
     resolve = resolver(context)
-    return [target for name in included_names(context, path) if (target := resolve(path, name))]
+    return cache(lambda path, *names: [target for name in names if (target := resolve(path, name))])
 
 
 def walk(starts: Iterable[str], step: Callable[[str], Iterable[str]]) -> Iterator[str]:
@@ -126,7 +134,7 @@ def reaching(context: Context, header: str) -> frozenset[str]:
 
 @shared
 def _all_includers(context: Context) -> dict[str, list[str]]:
-    return includers(context, context.tree.files())
+    return includers(context, context.tree.code_files())
 
 
 def including(context: Context, paths: Iterable[str]) -> set[str]:
