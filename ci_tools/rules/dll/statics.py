@@ -28,7 +28,9 @@ def _angle_brackets(depth: int) -> str:
 
 # A type and a name, with brackets only among template arguments.
 _HEAD = rf"(?:[^;(){{}}=\[<]|{_angle_brackets(4)}|(?!)){{1,400}}+"
-_LOCAL = re.compile(rf"(?:static|thread_local)\s(?!\s*constexpr)({_HEAD})")
+_AFTER_STATIC = rf"\s(?!\s*constexpr)({_HEAD})"
+_LOCAL = re.compile(rf"(?:static|thread_local){_AFTER_STATIC}")
+_STATIC_LOCAL = re.compile(rf"static{_AFTER_STATIC}")  # `re` finds one word several times as fast as either of two
 _INLINE_DATA = re.compile(rf"inline\s(?!\s*(?:static\s+)?constexpr|\s*namespace){_HEAD}(?<!operator)[;={{\[]")
 _RETURN = re.compile(
     r"""return\b [\s(]*+
@@ -38,7 +40,7 @@ _RETURN = re.compile(
     (?P<change> \s* (?: \+\+ | -- | [-+]= | \.fetch_ ) )?""",
     re.VERBOSE,
 )
-_LAST_WORD = re.compile(r"(\w+)\s*$")
+_LAST_WORD = re.compile(r"\b(\w++)\Z")
 _LAMBDA = re.compile(
     r"""\] \s* (?: \([^;]*\) )? \s*  # the end of the captures, and the parameters
     (?: mutable\s* | noexcept\s* )* (?: ->[^;()]* )? $""",
@@ -92,9 +94,10 @@ def _is_shared_inline_variable(found: Declaration) -> bool:
 def _candidates(text: str) -> list[int]:
     """Where an inline variable, or a static whose name follows some `return`, may be declared."""
     offsets = [found.start() for found in _INLINE_DATA.finditer(text)]
-    names = [(found.start(), found[1].rstrip()[-_LOOK_BEHIND:]) for found in _LOCAL.finditer(text)]
-    returned = {found["name"] for found in _RETURN.finditer(text)} if names else ()
-    offsets += [at for at, head in names if (name := _LAST_WORD.search(head)) and name[1] in returned]
+    local = _LOCAL if "thread_local" in text else _STATIC_LOCAL
+    heads = [(found.start(), found[1].rstrip()[-_LOOK_BEHIND:]) for found in local.finditer(text)]
+    returned = {found["name"] for found in _RETURN.finditer(text)} if heads else ()
+    offsets += [at for at, head in heads if (name := _LAST_WORD.search(head)) and name[1] in returned]
     return sorted(offsets)
 
 
