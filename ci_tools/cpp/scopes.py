@@ -8,6 +8,7 @@ from functools import cached_property
 from ci_tools.cpp.brackets import statement_start
 from ci_tools.cpp.conditions import both, negate, possible
 from ci_tools.cpp.lexer import Source
+from ci_tools.cpp.words import offsets_of
 
 _NAMESPACE = re.compile(
     r"""
@@ -103,15 +104,6 @@ class _Branches:
         return block
 
 
-def _offsets_of(character: str, text: str) -> list[int]:
-    """Several times as fast as a regular expression."""
-    offsets, at = [], text.find(character)
-    while at >= 0:
-        offsets.append(at)
-        at = text.find(character, at + 1)
-    return offsets
-
-
 class Scopes:
     def __init__(self, source: Source) -> None:
         self.blocks: list[Block] = []  # by their opening braces
@@ -120,7 +112,7 @@ class Scopes:
         self._namespaces: dict[Block | None, str] = {}
         self._outer_bodies: dict[Block | None, Block | None] = {None: None}
         skeleton = source.skeleton
-        marks = dict.fromkeys(_offsets_of("{", skeleton), "{") | dict.fromkeys(_offsets_of("}", skeleton), "}")
+        marks = dict.fromkeys(offsets_of(skeleton, "{"), "{") | dict.fromkeys(offsets_of(skeleton, "}"), "}")
         marks |= {each.start: each.kind for each in source.conditionals}
         block: Block | None = None
         branches = _Branches(source)

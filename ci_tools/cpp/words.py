@@ -22,6 +22,15 @@ def occurrences(text: str, word: str) -> list[int]:
     return found
 
 
+def offsets_of(text: str, piece: str) -> list[int]:
+    """Where `piece` appears, also within a word."""
+    offsets, at = [], text.find(piece)
+    while at >= 0:
+        offsets.append(at)
+        at = text.find(piece, at + 1)
+    return offsets
+
+
 def words_in(text: str) -> list[str]:
     """Its names and numbers, found more quickly than by a regular expression."""
     return text.translate(_ONLY_WORDS).split()

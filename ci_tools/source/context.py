@@ -10,7 +10,7 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 from ci_tools.config.document import Document
 from ci_tools.config.model import Config
 from ci_tools.findings import Unverified
-from ci_tools.source.tree import SEARCH, Tree
+from ci_tools.source.tree import SEARCH, SEARCH_EACH, Tree
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -90,7 +90,7 @@ class Context:
         self.tree.memo.current.unverified.add(Unverified(path, reason))
 
     def _recompute(self, key: str) -> None:
-        if key.startswith(SEARCH):
+        if key.startswith((SEARCH, SEARCH_EACH)):
             self.tree.repeat_search(key)
             return
         name, *args = key.split("\0")

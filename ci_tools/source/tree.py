@@ -14,7 +14,7 @@ from ci_tools.findings import Unverified
 from ci_tools.globs import matcher, may_match_below
 from ci_tools.source.listing import HEADERS, SOURCES, UNITS, Unread, ignored_files
 from ci_tools.source.memo import Memo
-from ci_tools.source.search import searcher
+from ci_tools.source.search import searcher, searcher_for_each
 from ci_tools.source.versions import Versions
 
 __all__ = ["HEADERS", "SOURCES", "UNITS", "Tree"]
@@ -26,6 +26,7 @@ LISTING = "<listing>"
 IGNORED = "<ignored>"
 ANY_FILE = "<any file>"
 SEARCH = "search\0"
+SEARCH_EACH = "search each\0"
 
 _LARGEST_CODE_BYTES = 400 << 10  # a larger file in Git LFS is generated data
 _KEPT_BYTES = 128 << 20  # of files, so that a run reads each only once
@@ -168,6 +169,15 @@ class Tree:
         found: list[str] = self.memo.get(key, list[str], self._search, key, wanted, suffixes)
         return found
 
+    def search_each(self, patterns: Iterable[str], suffixes: tuple[str, ...] = SOURCES) -> dict[str, list[str]]:
+        """As `search`, with the patterns that each file matches."""
+        wanted = sorted(patterns)
+        if not wanted:
+            return {}
+        key = SEARCH_EACH + "\0".join([" ".join(suffixes), *wanted])
+        found: dict[str, list[str]] = self.memo.get(key, dict[str, list[str]], self._search_each, key, wanted, suffixes)
+        return found
+
     def named_aside(self, names: Collection[str]) -> set[str]:
         """Those of `names` that a source in a submodule or behind a link holds."""
         self.memo.current.needs[LISTING] = None
@@ -199,22 +209,32 @@ class Tree:
         return self.is_sparse or any(item.unread == "code" for item in self.memo.current.unverified)
 
     def repeat_search(self, key: str) -> None:
-        suffixes, *patterns = key.removeprefix(SEARCH).split("\0")
-        self.search(patterns, tuple(suffixes.split(" ")))
+        _, suffixes, *patterns = key.split("\0")
+        search = self.search_each if key.startswith(SEARCH_EACH) else self.search
+        search(patterns, tuple(suffixes.split(" ")))
 
     def _search(self, key: str, patterns: list[str], suffixes: tuple[str, ...]) -> list[str]:
-        self.memo.current.needs[ANY_FILE] = None
-        before, changed = self.memo.previous(key, list[str]), self.memo.changed
-        if before is None:
-            before, paths = [], self._searched(suffixes)
-        else:
-            paths = [path for path in changed & self._path_set if path.lower().endswith(suffixes)]
-            paths = list(filterfalse(self._is_data, paths))
-        found = [path for path in before if path not in changed]
-        if paths:
+        before = self.memo.previous(key, list[str])
+        found = [path for path in before or () if path not in self.memo.changed]
+        if paths := self._to_search(suffixes, only_changed=before is not None):
             matches, searchable = searcher(patterns, len(paths)), self._kept_searchable
             found += [path for path in paths if matches(searchable.get(path) or self._searchable(path))]
         return sorted(found)
+
+    def _search_each(self, key: str, patterns: list[str], suffixes: tuple[str, ...]) -> dict[str, list[str]]:
+        before = self.memo.previous(key, dict[str, list[str]])
+        found = {path: before[path] for path in before or () if path not in self.memo.changed}
+        if paths := self._to_search(suffixes, only_changed=before is not None):
+            matches, searchable = searcher_for_each(patterns, len(paths)), self._kept_searchable
+            found |= {path: hits for path in paths if (hits := matches(searchable.get(path) or self._searchable(path)))}
+        return dict(sorted(found.items()))
+
+    def _to_search(self, suffixes: tuple[str, ...], *, only_changed: bool) -> list[str]:
+        self.memo.current.needs[ANY_FILE] = None
+        if not only_changed:
+            return self._searched(suffixes)
+        paths = [path for path in self.memo.changed & self._path_set if path.lower().endswith(suffixes)]
+        return list(filterfalse(self._is_data, paths))
 
     def _searchable(self, path: str) -> bytes:
         data = self._read(path)

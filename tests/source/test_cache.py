@@ -221,3 +221,11 @@ def test_hyperscan_and_re_agree(patterns):
     answers = [bool(with_re(text)) for text in texts]
     assert any(answers)
     assert [bool(with_hyperscan(text)) for text in texts] == answers
+
+
+@pytest.mark.parametrize("files", [1, 10**6])
+@pytest.mark.parametrize("patterns", [[r"f\(", "needle"], [r"^\w+\(", r"\bneedle\b"]])
+def test_a_search_for_each_pattern_says_which_match(patterns, files):
+    matching = search.searcher_for_each(patterns, files)
+    texts = [b"", b"a needle, a needle", b"needle\nf(x)", b"f(\xff"]
+    assert [matching(text) for text in texts] == [[], patterns[1:], patterns, patterns[:1]]

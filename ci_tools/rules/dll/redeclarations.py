@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from ci_tools.cmake.answers import PROVED, RULED_OUT
 from ci_tools.cpp import files
+from ci_tools.cpp.calls import headers_calling, parts_calling
 from ci_tools.cpp.conditions import both
 from ci_tools.cpp.declarations import Declaration, is_macro_like, named
 from ci_tools.cpp.includes import included_names, includers, resolver, walk
@@ -22,7 +23,7 @@ from ci_tools.msvc.branches import branch_is_compiled, on_windows
 from ci_tools.rules.dll import advice, reach
 from ci_tools.rules.dll.macros import is_marked, macro_meanings, marker
 from ci_tools.rules.dll.names import statement_index
-from ci_tools.source.context import Context, fact, for_each, shared
+from ci_tools.source.context import Context, fact, shared
 from ci_tools.source.limits import limited
 from ci_tools.source.tree import HEADERS, UNITS
 
@@ -47,9 +48,8 @@ def redeclarations(context: Context, marked_in: dict[str, list[str]]) -> Iterato
     """`marked_in` has the files that give each function, by its full name, an export macro."""
     wanted = {name.rpartition("::")[2] for name in marked_in}
     plain_in: dict[str, list[str]] = defaultdict(list)
-    headers = context.tree.search({re.escape(f"{name}(") for name in wanted}, HEADERS)
-    for header, prototypes in zip(headers, for_each(context, _prototypes, headers), strict=True):
-        for name in sorted(wanted.intersection(prototypes)):
+    for header, called in headers_calling(context, wanted):
+        for name in _prototypes(context, header, *called):
             for full_name in _plain_functions(context, header, name):
                 plain_in[full_name].append(header)
     for name in sorted(plain_in.keys() & marked_in.keys()):
@@ -69,10 +69,11 @@ def marked_functions(context: Context, path: str) -> list[str]:
 
 
 @fact
-def _prototypes(context: Context, header: str) -> list[str]:
-    """The names of what looks like a prototype with no export macro. The header is not lexed for this."""
-    has_macro, prototypes = marker(context).search, _PROTOTYPE.findall("\n" + context.tree.text(header))
-    return sorted({name for head, name in prototypes if not has_macro(head)})
+def _prototypes(context: Context, header: str, *names: str) -> list[str]:
+    """Those of the names that seem to have a prototype with no export macro. The header is not lexed for this."""
+    statements = parts_calling(context.tree.text(header), names, ";")
+    has_macro, prototypes = marker(context).search, _PROTOTYPE.findall(f"\n{statements}")
+    return sorted({name for head, name in prototypes if not has_macro(head)}.intersection(names))
 
 
 @fact

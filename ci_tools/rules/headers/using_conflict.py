@@ -9,6 +9,7 @@ from itertools import product
 import msgspec
 
 from ci_tools.cpp import files
+from ci_tools.cpp.calls import headers_calling, parts_calling
 from ci_tools.cpp.conditions import possible
 from ci_tools.cpp.declarations import BUILT_IN_TYPES, Declaration, read
 from ci_tools.cpp.includes import included
@@ -18,7 +19,7 @@ from ci_tools.cpp.words import occurrences
 from ci_tools.findings import Finding, Location, Related
 from ci_tools.rule import rule
 from ci_tools.rules.headers.candidates import USING, candidates
-from ci_tools.source.context import Context, fact, for_each
+from ci_tools.source.context import Context, fact
 from ci_tools.source.limits import limited
 from ci_tools.source.tree import HEADERS
 
@@ -83,11 +84,9 @@ def using_conflict(context: Context) -> Iterator[Finding]:
     #include "cuda.h"
     ```
     """
-    words = {re.escape(f"{before}{name}(") for name in _names(context) for before in " \n*&"}  # plain text is quickest
     homes: dict[str, list[str]] = defaultdict(list)
-    headers = context.tree.search(words, HEADERS)
-    for path, names in zip(headers, for_each(context, _likely_functions, headers), strict=True):
-        for name in names:
+    for path, called in headers_calling(context, _names(context), leads=" \n*&"):
+        for name in _likely_functions(context, path, *called):
             homes[name].append(path)
     for path in candidates(context, USING):
         for name, found in limited(
@@ -102,7 +101,7 @@ def _suspects(context: Context, path: str, homes: dict[str, list[str]]) -> Itera
     """Each name that a file brings in and that seems to be declared twice, with the files that declare it."""
     for origin, name in _likely_usings(context, path):
         if any(not origin or origin in _opened(context, home) for home in homes[name]):
-            own = [] if path.lower().endswith(HEADERS) else [path] * _likely_functions(context, path).count(name)
+            own = [] if path.lower().endswith(HEADERS) else [path] * len(_likely_functions(context, path, name))
             if len(homes[name] + own) > 1:
                 yield name, sorted({*homes[name], *own})
 
@@ -182,14 +181,10 @@ def _likely_usings(context: Context, path: str) -> list[tuple[str, str]]:
 
 
 @fact
-def _likely_functions(context: Context, path: str) -> list[str]:
-    """A name for each line that seems to declare a function which some `using` names."""
-    return list(filter(_names(context).__contains__, _heads(context, path)))
-
-
-@fact
-def _heads(context: Context, path: str) -> list[str]:
-    return sorted(_HEAD.findall("\n" + context.tree.text(path)))
+def _likely_functions(context: Context, path: str, *names: str) -> list[str]:
+    """One of the names for each line that seems to declare a function of that name."""
+    lines = parts_calling(context.tree.text(path), names, "\n")
+    return sorted(filter(set(names).__contains__, _HEAD.findall(f"\n{lines}")))
 
 
 @fact

@@ -17,7 +17,8 @@ from ci_tools.source.limits import limited
 
 # What a file must hold to be lexed: an `#if` after a line that ends no statement, or a block that is an argument.
 _WORDS = (
-    r"[,(](?:[ \t]*//[^\n]*)?\s*[\r\n][ \t]*#[ \t]*if",  # after a comma or a bracket
+    r"[,(]\s*[\r\n][ \t]*#[ \t]*if",  # after a comma or a bracket
+    r"[,(][ \t]*//[^\n]*\s*[\r\n][ \t]*#[ \t]*if",  # the same with a comment; as one pattern they are slower
     r'^[ \t]+[^\s/*#][^\n]*[\w)"&|<+]\r?\n[ \t]*#[ \t]*if',  # after an operand or an operator
     r"[,(]\s*\[[&=]?\] ?(?:\(\) ?)?\{",  # a lambda
     r"[A-Z]\(\s*\{",  # a bare block
