@@ -1,9 +1,8 @@
 """Macro definitions, and their expansion as the standard describes it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import compress, count
 from typing import Any
 
 import msgspec
@@ -11,12 +10,15 @@ import msgspec
 from ci_tools.cpp.tokens import skip, spell, tokenize
 
 MAX_DEPTH = 200
+_LONGEST_QUICK_NAME = 1000  # a longer one is pasted step by step, within the budget
 
 _DEFINITION = re.compile(r"([\w$]+)(?:\(([^()]*)\))?(.*)", re.DOTALL)
+_WORD = re.compile(r"\w+")
 _LITERAL, _EXPANDED, _RAW, _STRING, _PASTE, _OPTIONAL = range(6)
-_END = ""  # on the stack of pending tokens: the innermost active macro ends here
+_IN_ARGUMENTS = {"(": 1, ")": -1, ",": 0}  # the marks that matter there, and how each changes the depth
 
 _Step = tuple[int, int | list[Any]]  # a kind, and its parameter's index, its tokens or its own steps
+_Pending = list[Iterator[str]]  # the rest of the text, then of the body of each active macro
 
 
 class Unexpandable(Exception):
@@ -66,62 +68,78 @@ class Expander:
         self._active: list[str] = []
 
     def expand(self, tokens: Sequence[str], depth: int = 0) -> list[str]:
-        lookup, active = self._lookup, self._active
-        pending = list(reversed(tokens))
+        lookup = self._lookup
+        pending = [iter(tokens)]
         result: list[str] = []
         while pending:
-            token = pending.pop()
-            if not token:
-                active.pop()
-            elif (macro := lookup(token)) is None or type(token) is _Unexpanded:
-                result.append(token)
-            elif token in active:
-                result.append(_Unexpanded(token))
-            elif macro.parameters is not None and not self._is_called(pending):
-                result.append(token)
+            for token in pending[-1]:
+                if lookup(token) is None:
+                    result.append(token)
+                    continue
+                if macro := self._called(token, pending, result):
+                    if depth + len(self._active) >= MAX_DEPTH:
+                        raise Unexpandable(f"its macros nest deeper than the limit of {MAX_DEPTH}")
+                    arguments = [] if macro.parameters is None else self._arguments(macro, pending)
+                    plan, template = _plan(macro)
+                    body = _filled(template, arguments) if template else None
+                    self._enter(macro, body or self._substitute(plan, arguments, {}, depth + 1), pending)
+                break
             else:
-                if depth + len(active) >= MAX_DEPTH:
-                    raise Unexpandable(f"its macros nest deeper than the limit of {MAX_DEPTH}")
-                arguments = [] if macro.parameters is None else self._arguments(macro, pending)
-                body = self._substitute(_plan(macro), arguments, {}, depth + 1)
-                self._budget.spend(sum(map(len, body)) + len(token))
-                first = next(compress(count(), map(lookup, body)), len(body))  # the first name of a macro
-                result += body[:first]
-                if first < len(body):
-                    active.append(token)
-                    pending.append(_END)
-                    pending += reversed(body[first:])
+                self._leave(pending)
         return result
 
-    def _is_called(self, pending: list[str]) -> bool:
-        while pending and not pending[-1]:
-            pending.pop()
-            self._active.pop()
-        return bool(pending) and pending[-1] == "("
+    def _enter(self, macro: Macro, body: list[str], pending: _Pending) -> None:
+        self._budget.spend(sum(map(len, body)) + len(macro.name))
+        self._active.append(macro.name)
+        pending.append(iter(body))
 
-    def _arguments(self, macro: Macro, pending: list[str]) -> list[list[str]]:
+    def _leave(self, pending: _Pending) -> None:
+        pending.pop()
+        if pending:
+            self._active.pop()
+
+    def _called(self, token: str, pending: _Pending, result: list[str]) -> Macro | None:
+        """The macro to expand here, if any. Tokens that are read and stay as they are go to `result`."""
+        while (macro := self._lookup(token)) is not None and type(token) is not _Unexpanded:
+            if token in self._active:
+                token = _Unexpanded(token)
+                break
+            if macro.parameters is None or (following := self._next(pending)) == "(":
+                return macro
+            result.append(token)
+            if not (token := following):
+                return None
+        result.append(token)
+        return None
+
+    def _next(self, pending: _Pending) -> str:
+        """Empty at the end of the text."""
+        while pending:
+            for token in pending[-1]:
+                return token
+            self._leave(pending)
+        return ""
+
+    def _arguments(self, macro: Macro, pending: _Pending) -> list[list[str]]:
+        """The opening bracket has been read."""
         wanted = len(macro.parameters or ())
         most = wanted if macro.variadic else -1
         argument: list[str] = []
         arguments, depth, active = [argument], 0, self._active
-        pending.pop()
         while pending:
-            token = pending.pop()
-            if token not in "(),":
-                argument.append(_Unexpanded(token) if token in active else token)
-            elif not token:
-                active.pop()
-            elif depth or token == "(" or (token == "," and len(arguments) == most):
-                depth += (token == "(") - (token == ")")
-                argument.append(token)
-            elif token == ",":
-                argument = []
-                arguments.append(argument)
-            else:
-                break
-        else:
-            raise Unexpandable(f"the call of `{macro.name}` is never closed")
-        return _checked(macro, arguments)
+            for token in pending[-1]:
+                if token not in _IN_ARGUMENTS:
+                    argument.append(_Unexpanded(token) if token in active else token)
+                elif token == "," and not depth and len(arguments) != most:
+                    argument = []
+                    arguments.append(argument)
+                elif token == ")" and not depth:
+                    return arguments if len(arguments) == wanted else _checked(macro, arguments)
+                else:
+                    depth += _IN_ARGUMENTS[token]
+                    argument.append(token)
+            self._leave(pending)
+        raise Unexpandable(f"the call of `{macro.name}` is never closed")
 
     def _substitute(
         self, plan: list[_Step], arguments: list[list[str]], expanded: dict[int, list[str]], depth: int
@@ -181,9 +199,25 @@ def _checked(macro: Macro, arguments: list[list[str]]) -> list[list[str]]:
 
 
 @lru_cache(maxsize=1 << 14)
-def _plan(macro: Macro) -> list[_Step]:
-    """A macro's body as steps, so that each call copies whole runs of tokens."""
-    return _steps(macro.body, {name: index for index, name in enumerate(macro.parameters or ())}, macro.variadic)
+def _plan(macro: Macro) -> tuple[list[_Step], str]:
+    """A macro's body as steps, so that each call copies whole runs of tokens, and as a format string if it has one."""
+    parameters = {name: index for index, name in enumerate(macro.parameters or ())}
+    return _steps(macro.body, parameters, macro.variadic), "" if macro.variadic else _template(macro.body, parameters)
+
+
+def _template(body: Sequence[str], parameters: dict[str, int]) -> str:
+    """`{0}_v{1}` for `a##_v##b`; empty for a body that does anything but paste one name together."""
+    operands = body[::2]
+    if set(body[1::2]) != {"##"} or not len(body) % 2 or not all(map(_WORD.fullmatch, operands)):
+        return ""
+    return "".join(f"{{{parameters[word]}}}" if word in parameters else word for word in operands)
+
+
+def _filled(template: str, arguments: list[list[str]]) -> list[str] | None:
+    """The name that a template gives, if each argument is one short token."""
+    words = [argument[0] for argument in arguments if len(argument) == 1]
+    is_simple = len(words) == len(arguments) and len("".join(words)) < _LONGEST_QUICK_NAME
+    return [template.format(*words)] if is_simple else None
 
 
 def _steps(body: Sequence[str], parameters: dict[str, int], variadic: bool) -> list[_Step]:
