@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import Literal, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from ci_tools.cpp import files, includes
 from ci_tools.cpp.brackets import end_of_calls
@@ -14,7 +14,7 @@ from ci_tools.cpp.includes import included
 from ci_tools.cpp.lexer import Directive
 from ci_tools.cpp.macros import Budget, Expander, Macro, Unexpandable
 from ci_tools.cpp.meanings import Meaning, macro_of, own_meanings
-from ci_tools.source.context import Context
+from ci_tools.source.context import Context, fact
 
 T = TypeVar("T")
 _Choices = dict[str, Macro | None]
@@ -35,19 +35,74 @@ def _is_irrelevant(macro: Macro, sought: frozenset[str]) -> bool:
     return not any(token in named and following == "(" for token, following in pairwise(body))
 
 
-class _NameTable(dict[str, Macro | None]):
-    """The first meaning of each name in one stretch of a file, looked up when it is first met."""
+@fact
+def _may_be_object_like(context: Context, name: str, *headers: str) -> bool:
+    macros = (macro for header in headers for macro in files.header_macros(context, header).get(name, ()))
+    return any(macro.parameters is None for macro in macros)
 
-    def __init__(self, find: Callable[[str], list[Meaning]]) -> None:
+
+class _NameTable(dict[str, Macro | None]):
+    """The meaning of each name in one stretch of a file, looked up when it is first met.
+
+    A name with several meanings is never stored, so that each use of it is noticed.
+    """
+
+    def __init__(self, find: Callable[[str], list[Meaning]], budget: Budget) -> None:
         self._find = find
+        self._budget = budget
         self.several: dict[str, list[Meaning]] = {}
+        self._chosen: _Choices = {}
+        self._met: dict[str, None] = {}
 
     def __missing__(self, name: str) -> Macro | None:
-        meanings = self._find(name)
+        meanings = self.several.get(name) or self._find(name)
         if len(meanings) > 1:
-            self.several[name] = meanings
+            self.several[name], self._met[name] = meanings, None
+            return self._chosen.get(name, meanings[0][1])
         self[name] = macro = meanings[0][1] if meanings else None
         return macro
+
+    def expand(self, tokens: Sequence[str], chosen: _Choices) -> tuple[list[str], list[str]]:
+        """The expansion, and the names in it that have several meanings and were given their first."""
+        self._chosen, self._met = chosen, {}
+        try:
+            expanded = Expander(self.__getitem__, self._budget).expand(tokens)
+        finally:
+            self._chosen = {}
+        return expanded, [name for name in self._met if name not in chosen] if self._met else []
+
+
+class _Trials(Generic[T]):
+    """What a reader makes of some tokens under each choice of meanings. No work is done twice."""
+
+    def __init__(self, names: _NameTable, tokens: Sequence[str], read: Callable[[list[str]], T]) -> None:
+        self._names = names
+        self._tokens = tokens
+        self._read = read
+        self._by_choices: dict[frozenset[tuple[str, Macro | None]], tuple[T, list[str]]] = {}
+        self._by_expansion: dict[tuple[str, ...], T] = {}
+
+    def attempt(self, chosen: _Choices) -> tuple[T, list[str]]:
+        """The outcome, and the names with several meanings that are not chosen yet."""
+        if known := self._by_choices.get(frozenset(chosen.items())):
+            return known
+        return self.add(chosen, *self._names.expand(self._tokens, chosen))
+
+    def add(self, chosen: _Choices, expanded: list[str], met: list[str]) -> tuple[T, list[str]]:
+        if (key := tuple(expanded)) not in self._by_expansion:
+            self._by_expansion[key] = self._read(expanded)
+        found = self._by_choices[frozenset(chosen.items())] = (self._by_expansion[key], met)
+        return found
+
+    def matters(self, group: list[str], chosen: _Choices) -> bool:
+        """Whether other meanings of these names change the outcome. They are tried all at once."""
+        outcome, _ = self.attempt(chosen)
+        others = [self._names.several[name][1:] for name in group]
+        trials = (
+            {name: meanings[turn % len(meanings)][1] for name, meanings in zip(group, others, strict=True)}
+            for turn in range(max(map(len, others), default=0))
+        )
+        return any(self.attempt(chosen | trial)[0] != outcome for trial in trials)
 
 
 class Unit:
@@ -156,42 +211,37 @@ class Unit:
 
         A macro with several definitions splits the outcome only if `read` can tell them apart.
         """
+        if not self._may_have_macro(tokens):
+            return [(guard, read(list(tokens)))]
         names = self._names(offset, guard)
-        if not names.several:
-            outcome = read(Expander(names.__getitem__, self._budget).expand(tokens))
-            if not names.several:
-                return [(guard, outcome)]
+        expanded, met = names.expand(tokens, {})
+        if not met:
+            return [(guard, read(expanded))]
+        trials = _Trials(names, tokens, read)
+        trials.add({}, expanded, met)
+        return self._outcomes(trials, names, guard)
 
-        def attempt(chosen: _Choices) -> tuple[T, list[str]]:
-            met: dict[str, None] = {}
+    def _may_have_macro(self, tokens: Sequence[str]) -> bool:
+        """To find which header's macro a name means is slow, and needless if each of them wants brackets after it."""
+        if self._parent or not self.source.macro_directives.keys().isdisjoint(tokens):
+            return True
+        homes = self._homes
+        for at, token in enumerate(tokens, 1):
+            if token not in homes or token in self._kept:
+                continue
+            if "(" in tokens[at : at + 1] or _may_be_object_like(self.context, token, *homes[token]):
+                return True
+        return False
 
-            def lookup(name: str) -> Macro | None:
-                macro = names[name]
-                if name in names.several:
-                    met[name] = None
-                    return chosen.get(name, macro)
-                return macro
-
-            outcome = read(Expander(lookup, self._budget).expand(tokens))
-            return outcome, [name for name in met if name not in chosen]
-
-        def matters(group: list[str], chosen: _Choices, outcome: T) -> bool:
-            """Whether other meanings of these names change the outcome. They are tried all at once."""
-            others = [names.several[name][1:] for name in group]
-            trials = (
-                {name: meanings[turn % len(meanings)][1] for name, meanings in zip(group, others, strict=True)}
-                for turn in range(max(map(len, others), default=0))
-            )
-            return any(attempt(chosen | trial)[0] != outcome for trial in trials)
-
+    def _outcomes(self, trials: _Trials[T], names: _NameTable, guard: str) -> list[tuple[str, T]]:
         outcomes: list[tuple[str, T]] = []
         pending: list[tuple[str, _Choices]] = [(guard, {})]
         while pending:
             guard, chosen = pending.pop()
-            outcome, met = attempt(chosen)
+            outcome, met = trials.attempt(chosen)
             suspects = sorted(met, key=lambda name: name not in (self._sought or ()))
-            suspects = suspects if matters(met, chosen, outcome) else []
-            if name := next((name for name in suspects if matters([name], chosen, outcome)), None):
+            suspects = suspects if trials.matters(met, chosen) else []
+            if name := next((name for name in suspects if trials.matters([name], chosen)), None):
                 meanings = names.several[name]
                 if any(possible(meanings[0][0], other) for other, _ in meanings[1:]):
                     raise Unexpandable(f"`{name}` has several definitions, and no `#if` chooses one")
@@ -210,7 +260,7 @@ class Unit:
         key = (bisect_left(self._macro_offsets, offset), guard)
         if key not in self._stretches:
             unit = weakref.proxy(self)  # a cycle would keep the file in memory until the next collection
-            self._stretches[key] = _NameTable(lambda name: unit._meanings(name, offset, guard))
+            self._stretches[key] = _NameTable(lambda name: unit._meanings(name, offset, guard), self._budget)
         return self._stretches[key]
 
     def _meanings(self, name: str, offset: int, guard: str) -> list[Meaning]:
