@@ -3,23 +3,25 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+
+import msgspec
 
 from ci_tools.cpp.tokens import CLOSERS, OPENERS, is_name, skip, tokenize
 
 Captures = dict[str, Sequence[str]]
 
 _ENDS_ONE = frozenset((*CLOSERS, ",", ";"))
+_MAY_OPEN = OPENERS | {"<"}
 _NULLS = frozenset(("0", "NULL", "nullptr"))
 _LONGEST_LEAD = 40  # tokens that a variable before the anchor may span
 
 
-class _Variable(NamedTuple):
+class _Variable(msgspec.Struct, frozen=True):
     name: str
     many: bool
 
 
-class PatternMatch(NamedTuple):
+class PatternMatch(msgspec.Struct, gc=False):
     start: int
     end: int
     captures: Captures
@@ -43,56 +45,61 @@ class Pattern:
 
     def whole(self, tokens: Sequence[str]) -> Captures | None:
         captures: Captures = {}
-        return captures if self._match(tokens, 0, 0, captures, whole=True) is not None else None
+        return captures if self._match(tokens, 0, 0, captures, True) is not None else None
 
     def at(self, tokens: Sequence[str], anchor: int) -> PatternMatch | None:
         """The match whose anchor is the token at that index."""
-        for start in range(anchor - self._anchor_at, max(anchor - self._longest_lead, 0) - 1, -1):
+        start, earliest = anchor - self._anchor_at, anchor - self._longest_lead
+        while start >= earliest and start >= 0:
             captures: Captures = {}
-            if (end := self._match(tokens, 0, start, captures)) is not None and end > anchor:
+            if (end := self._match(tokens, 0, start, captures, False)) is not None and end > anchor:
                 return PatternMatch(start, end, captures)
+            start -= 1
         return None
 
-    def _match(self, tokens: Sequence[str], step: int, at: int, captures: Captures, whole: bool = False) -> int | None:
-        parts, size = self._parts, len(tokens)
-        while step < len(parts):
-            part = parts[step]
+    def _match(self, tokens: Sequence[str], step: int, at: int, captures: Captures, whole: bool) -> int | None:
+        """The end of a match of the parts from `step` on."""
+        size = len(tokens)
+        for part in self._parts[step:]:
+            if type(part) is _Variable:
+                return self._match_variable(part, tokens, step, at, captures, whole)
             step += 1
             token = tokens[at] if at < size else ""
             if token == part or (token in _NULLS and part in _NULLS):
                 at += 1
-                continue
-            following = parts[step] if step < len(parts) else None
-            if isinstance(part, _Variable):
-                for end in _ends(tokens, at, part.many, self._next_tokens[step - 1]):
-                    if (done := self._match(tokens, step, end, captures, whole)) is not None:
-                        captures[part.name] = tokens[at:end]
-                        return done
+            elif not (token in CLOSERS and _is_optional_comma(self._parts[step - 1 : step + 1])):
                 return None
-            if not (part == "," and isinstance(following, _Variable) and following.many and token in CLOSERS):
+        return None if whole and at < size else at
+
+    def _match_variable(
+        self, variable: _Variable, tokens: Sequence[str], step: int, start: int, captures: Captures, whole: bool
+    ) -> int | None:
+        """As `_match`, where the first part is a variable. It takes as little as it can."""
+        at, size, before = start, len(tokens), self._next_tokens[step]
+        stops = CLOSERS if variable.many else _ENDS_ONE
+        while True:
+            token = tokens[at] if at < size else ""
+            may_end = (before is None or token in before) and (at > start or variable.many)
+            if may_end and (end := self._match(tokens, step + 1, at, captures, whole)) is not None:
+                captures[variable.name] = tokens[start:at]
+                return end
+            if not token or token in stops:
                 return None
-        return None if whole and at < len(tokens) else at
+            at = skip(tokens, at) if token in _MAY_OPEN else at + 1
+
+
+def _is_optional_comma(parts: list[str | _Variable]) -> bool:
+    """Whether these two parts are `, $$$`, which also matches nothing at all."""
+    return parts[0] == "," and isinstance(parts[-1], _Variable) and parts[-1].many
 
 
 def _next_tokens(parts: list[str | _Variable]) -> frozenset[str] | None:
     """The tokens with which these parts of a pattern can start; None for any."""
     if not parts or isinstance(parts[0], _Variable):
         return None
-    if parts[0] == "," and isinstance(parts[-1], _Variable) and parts[-1].many:
+    if _is_optional_comma(parts):
         return CLOSERS | {","}
     return _NULLS if parts[0] in _NULLS else frozenset((parts[0],))
-
-
-def _ends(tokens: Sequence[str], at: int, many: bool, before: frozenset[str] | None) -> Iterator[int]:
-    """Where a variable that starts at `at` may end, if one of the tokens `before` must come next."""
-    start, stops = at, CLOSERS if many else _ENDS_ONE
-    while True:
-        token = tokens[at] if at < len(tokens) else ""
-        if (before is None or token in before) and (many or at > start):
-            yield at
-        if not token or token in stops:
-            return
-        at = skip(tokens, at) if token in OPENERS or token == "<" else at + 1
 
 
 def positions(tokens: list[str], word: str) -> Iterator[int]:

@@ -2,6 +2,9 @@
 
 import re
 
+# It starts with a letter and then looks behind it, since `re` would try a `\b` at every character.
+NAME_IN_CAPITALS = re.compile(r"[A-Z_](?<!\w.)[A-Z0-9_]++\b")
+
 _WORD_CHARACTER = re.compile(r"\w")
 _ONLY_WORDS = {code: chr(code) if chr(code).isalnum() or chr(code) == "_" else " " for code in range(128)}
 

@@ -25,6 +25,7 @@ class Form:
         self.types = (*each(settings.table), *each(settings.container))
         self.entries = list(map(row_pattern, each(settings.entry)))
         self.details = list(map(pattern, each(settings.details)))
+        self.detail_anchors = {detail.anchor for detail in self.details}
         self.sentinel_at = settings.sentinel.at if settings.table else "none"
         self.sentinel = row_pattern(settings.sentinel.text) if settings.sentinel.text else None
         self.by_anchor = _by_anchor(settings)
@@ -35,6 +36,15 @@ class Form:
         self.has_namespaces = bool(self.types) if settings.namespaces is None else settings.namespaces
         self.is_generated = matcher(each(settings.generated))
         self.covers = selector(settings.paths, settings.except_paths)
+
+    @cached_property
+    def statement_anchors(self) -> dict[str, bool]:
+        """The anchors of patterns that are more than a call, each with whether one of its patterns has braces."""
+        return {
+            anchor: any("{" in each_pattern.literals for _, each_pattern in pairs)
+            for anchor, pairs in self.by_anchor.items()
+            if not all(each_pattern.is_call for _, each_pattern in pairs)
+        }
 
     @cached_property
     def variables(self) -> set[str]:
@@ -121,6 +131,8 @@ def key_part(tokens: Sequence[str]) -> str | None:
     """The name, string or number that an expression comes down to; None for any other expression."""
     if len(tokens) != 1:
         tokens = unqualified(bare(tokens))
+    elif tokens[0][-1] != '"':
+        return str(tokens[0])
     if not tokens:
         return None
     if tokens[0].endswith('"'):

@@ -1,10 +1,13 @@
 """What expanded text says of a registry: its patterns' matches, as keys and fields."""
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Collection, Container, Iterator, Sequence
+from functools import lru_cache
+from itertools import compress, count, pairwise
 
-from ci_tools.cpp.patterns import Captures, Pattern, positions
+import msgspec
+from msgspec.structs import replace
+
+from ci_tools.cpp.patterns import Captures, Pattern
 from ci_tools.cpp.tokens import is_name, skip, spell
 from ci_tools.registry.forms import Form, key_part
 from ci_tools.registry.model import Role
@@ -16,7 +19,7 @@ _SHOWN_KEY_TOKENS = 20
 _SHOWN_CHARACTERS = 80
 
 
-class UnplacedMention(NamedTuple):
+class UnplacedMention(msgspec.Struct, gc=False):
     """A mention that has no place yet."""
 
     role: Role
@@ -31,8 +34,12 @@ class UnplacedMention(NamedTuple):
 
 def in_code(form: Form, words: Collection[str], tokens: list[str]) -> list[UnplacedMention]:
     """The definitions, declarations and uses among tokens, whose anchors are among `words`."""
-    anchors = sorted(at for word in form.by_anchor.keys() & tokens if word in words for at in positions(tokens, word))
+    anchors = [at for at in _positions(tokens, form.by_anchor) if tokens[at] in words]
     return [found for at in anchors for found in at_anchor(form, tokens, at)]
+
+
+def _positions(tokens: list[str], words: Container[str]) -> Iterator[int]:
+    return compress(count(), map(words.__contains__, tokens))
 
 
 def at_anchor(form: Form, tokens: list[str], at: int) -> list[UnplacedMention]:
@@ -40,7 +47,7 @@ def at_anchor(form: Form, tokens: list[str], at: int) -> list[UnplacedMention]:
     for role, pattern in patterns:
         if match := pattern.at(tokens, at):
             body = tokens[match.start : match.end] if role == "definition" else []
-            return list(_keyed(form, role, pattern, match.captures, body))
+            return _keyed(form, role, pattern, match.captures, body)
     if tokens[at].isupper() and tokens[at + 1 : at + 2] == ["("] and all(pattern.is_call for _, pattern in patterns):
         return [_unlike(tokens[at : skip(tokens, at + 1)], patterns[0][1])]
     return []
@@ -106,19 +113,20 @@ def _positional(row: Sequence[str]) -> Sequence[str]:
     return ["{", *values[1:], "}"]
 
 
-def _keyed(form: Form, role: Role, pattern: Pattern, captures: Captures, body: list[str]) -> Iterator[UnplacedMention]:
-    parts = [key_part(captures[name]) if name in captures else "" for name in form.key]
-    key, number = tuple(part or "" for part in parts), form.patterns.index(pattern)
-    if None in parts:
-        if role != "declaration":
-            yield _computed(captures, form.key[parts.index(None)])._replace(pattern=number, computed=role)
-    elif key[0] == form.sentinel_key:
-        if role == "definition":
-            yield UnplacedMention("sentinel", key, key[0], pattern.anchor, {})
-    elif role != "declaration" or form.key_form.fullmatch(key[0]):
-        values = _values(form, role, captures, body)
-        shown, is_quoted = _shown_name(form, key[0], values), _has_string(captures.get(form.key[0], ()))
-        yield UnplacedMention(role, key, shown, pattern.anchor, values, number, is_quoted=is_quoted)
+def _keyed(form: Form, role: Role, pattern: Pattern, captures: Captures, body: list[str]) -> list[UnplacedMention]:
+    parts, number = [], form.patterns.index(pattern)
+    for name in form.key:
+        if (part := key_part(captures[name]) if name in captures else "") is None:
+            return [] if role == "declaration" else [replace(_computed(captures, name), pattern=number, computed=role)]
+        parts.append(part)
+    key = tuple(parts)
+    if key[0] == form.sentinel_key:
+        return [UnplacedMention("sentinel", key, key[0], pattern.anchor, {})] if role == "definition" else []
+    if role == "declaration" and not form.key_form.fullmatch(key[0]):
+        return []
+    values = _values(form, role, captures, body)
+    shown, is_quoted = _shown_name(form, key[0], values), _has_string(captures.get(form.key[0], ()))
+    return [UnplacedMention(role, key, shown, pattern.anchor, values, number, None, is_quoted)]
 
 
 def _shown_name(form: Form, key: str, values: dict[str, list[str]]) -> str:
@@ -129,7 +137,7 @@ def _shown_name(form: Form, key: str, values: dict[str, list[str]]) -> str:
 
 
 def _has_string(tokens: Sequence[str]) -> bool:
-    return any(token.endswith('"') for token in tokens)
+    return '"' in "".join(tokens) and any(token.endswith('"') for token in tokens)
 
 
 def _computed(captures: Captures, variable: str) -> UnplacedMention:
@@ -139,16 +147,24 @@ def _computed(captures: Captures, variable: str) -> UnplacedMention:
 
 
 def _values(form: Form, role: Role, captures: Captures, body: list[str]) -> dict[str, list[str]]:
-    values = {name: [_text(tokens)] for name, tokens in captures.items() if name and name not in form.key}
+    values = {name: [_text(tuple(tokens))] for name, tokens in captures.items() if name and name not in form.key}
     if role != "declaration" and len(written := captures.get(form.key[0], ())) > 1:
         values[form.key[0]] = [spell(written)]  # with its qualifier, or the `class` that declares it in place
-    for detail in form.details if body else ():
-        for match in filter(None, (detail.at(body, at) for at in positions(body, detail.anchor))):
-            for name, tokens in match.captures.items():
-                values.setdefault(name, []).append(_text(tokens))
+    if body and form.details:
+        _add_details(form, body, values)
     return values
 
 
-def _text(tokens: Sequence[str]) -> str:
+def _add_details(form: Form, body: list[str], values: dict[str, list[str]]) -> None:
+    anchors = list(_positions(body, form.detail_anchors))
+    for detail in form.details:
+        for at in anchors:
+            if body[at] == detail.anchor and (match := detail.at(body, at)):
+                for name, tokens in match.captures.items():
+                    values.setdefault(name, []).append(_text(tuple(tokens)))
+
+
+@lru_cache(maxsize=4096)  # registrations repeat the same few types and backends
+def _text(tokens: tuple[str, ...]) -> str:
     is_literal = bool(tokens) and tokens[0].endswith('"')
     return (key_part(tokens) if is_literal else None) or spell(tokens)

@@ -4,6 +4,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache, partial
+from itertools import groupby
+from operator import itemgetter
+from posixpath import commonprefix
+
+from msgspec.structs import astuple, replace
 
 from ci_tools.cpp import files
 from ci_tools.cpp.brackets import statement_end, statement_start
@@ -12,7 +17,7 @@ from ci_tools.cpp.lexer import Source
 from ci_tools.cpp.macros import Unexpandable
 from ci_tools.cpp.tokens import tokenize
 from ci_tools.cpp.unit import Unit
-from ci_tools.cpp.words import occurrences
+from ci_tools.cpp.words import NAME_IN_CAPITALS, occurrences
 from ci_tools.registry.aliases import TypeName, type_names
 from ci_tools.registry.arrays import Array, arrays
 from ci_tools.registry.forms import Form, forms
@@ -25,9 +30,9 @@ from ci_tools.source.context import Context, fact, shared
 _LONGEST_STATEMENT = 50_000
 _LONGEST_LEAD = 1_000
 _LONGEST_CALL = 200  # characters from a macro's name to a key that is written out
-_FEW_WORDS = 8  # for more, one pass over the file is quicker than a search for each
+_FEW_WORDS = 8  # for more, a search for each first letter is quicker than one for each word
 _UNSOUND = "it includes a file that is not in the tree, has brackets that do not pair up, or is past a size limit"
-_NAME_IN_CAPITALS = re.compile(r"\b[A-Z_][A-Z0-9_]+\b")
+_DECLARED = re.compile(r"(?<=[\s&*])\w+\s*[=;:,)]")
 _CALL_OR_BRACKET = re.compile(r"(\w+)\s*\(|[()]")
 
 
@@ -35,7 +40,7 @@ _CALL_OR_BRACKET = re.compile(r"(\w+)\s*\(|[()]")
 def mentions_in(context: Context, path: str) -> list[Mention]:
     text, found = context.tree.text(path), []
     words, everything = _words(context)
-    present = set(everything.findall(text))
+    present = {word for pattern in everything for word in pattern.findall(text)}
     for name, form in forms(context).items():
         types = type_names(context, form, path) if form.entries else []
         if (types or not present.isdisjoint(words[name])) and form.covers(path):
@@ -44,8 +49,8 @@ def mentions_in(context: Context, path: str) -> list[Mention]:
 
 
 @shared
-def _words(context: Context) -> tuple[dict[str, frozenset[str]], re.Pattern[str]]:
-    """Each registry's anchors and wrappers, and a pattern that finds them all."""
+def _words(context: Context) -> tuple[dict[str, frozenset[str]], list[re.Pattern[str]]]:
+    """Each registry's anchors and wrappers, and patterns that find them all."""
     words = {name: frozenset(wrappers(context).get(name, ())) for name in forms(context)}
     return words, _starting_like(frozenset().union(*words.values()))
 
@@ -79,7 +84,7 @@ class _Scanner:
             if array.open < start < array.close and re.search(r"\w[(<]|\{", comment):
                 tokens = tokenize(comment[2:].removesuffix("*/").partition("//")[0])
                 entries = [f for _, found in _expand(unit, tokens, start, "", read) for f in found if f.role == "entry"]
-                self._add(unit, start, [("", [entry._replace(role="comment") for entry in entries])], table)
+                self._add(unit, start, [("", [replace(entry, role="comment") for entry in entries])], table)
 
     def _code(self, tables: list[Array]) -> None:
         unit = self._unit
@@ -100,8 +105,8 @@ class _Scanner:
         skeleton = self._unit.source.skeleton
         if len(words) <= _FEW_WORDS:
             return sorted((start, word) for word in words for start in occurrences(skeleton, word))
-        found = _starting_like(words).finditer(skeleton)
-        return [(word.start(), word[0]) for word in found if word[0] in words]
+        found = (word for pattern in _starting_like(words) for word in pattern.finditer(skeleton))
+        return sorted([(word.start(), word[0]) for word in found if word[0] in words])
 
     def _visit(self, sites: Iterable[tuple[int, str]]) -> None:
         done, read_under = 0, ""
@@ -115,7 +120,7 @@ class _Scanner:
         """Every macro call from the first definition of these wrappers on."""
         unit = self._unit
         first = min(unit.local_macros[name][0][0] for name in wrappers)
-        for found in _NAME_IN_CAPITALS.finditer(unit.source.skeleton, first):
+        for found in NAME_IN_CAPITALS.finditer(unit.source.skeleton, first):
             if unit.macro(found[0], found.start()):
                 yield found.start(), found[0]
 
@@ -139,15 +144,15 @@ class _Scanner:
 
     def _site(self, start: int, word: str, done: int) -> int:
         """Read the text around one word, and return the offset up to which nothing is left to read."""
-        unit, patterns = self._unit, [pattern for _, pattern in self._form.by_anchor.get(word, ())]
+        unit = self._unit
         skeleton = unit.source.skeleton
         earliest = statement_start(skeleton, start, max(done, start - _LONGEST_LEAD))
         if outer := self._enclosing_call(earliest, start):
             return self._call(*outer)
-        if all(pattern.is_call for pattern in patterns):
-            return self._call(start, word) if patterns or unit.macro(word, start) else start
+        if word not in self._form.statement_anchors:
+            return self._call(start, word) if word in self._form.by_anchor or unit.macro(word, start) else start
         lead = unit.source.tokens(earliest, start)
-        with_body = any("{" in pattern.literals for pattern in patterns)
+        with_body = self._form.statement_anchors[word]
         end = statement_end(skeleton, start, start + _LONGEST_STATEMENT, with_body=with_body)
 
         def read(tokens: list[str]) -> list[UnplacedMention]:
@@ -195,14 +200,14 @@ class _Scanner:
                     Mention(
                         *place, role, key, symbol, namespace, macro, fields, table, span, pattern, computed, is_quoted
                     )
-                    for role, key, symbol, macro, fields, pattern, computed, is_quoted in found
+                    for role, key, symbol, macro, fields, pattern, computed, is_quoted in map(astuple, found)
                 ]
 
 
 def _unless_variable(unit: Unit, start: int, found: UnplacedMention) -> UnplacedMention:
     """A key that the function around it declares is known only at run time."""
     if found.role in ("definition", "use") and _is_variable(unit.source, start, name := found.key[0]):
-        return unread((), f"the key `{name}` is a variable")._replace(pattern=found.pattern, computed=found.role)
+        return replace(unread((), f"the key `{name}` is a variable"), pattern=found.pattern, computed=found.role)
     return found
 
 
@@ -210,12 +215,16 @@ def _is_variable(source: Source, start: int, name: str) -> bool:
     skeleton, earliest = source.skeleton, max(0, start - _LONGEST_STATEMENT)
     # These tests are far quicker than finding the file's functions.
     is_written = name.isidentifier() and name in skeleton[start : start + _LONGEST_CALL]
-    if not (is_written and occurrences(skeleton[earliest:start], name)):
+    if not (is_written and _may_declare(skeleton[earliest:start], name)):
         return False
     if not (function := files.scopes(source).outer_body(start)):
         return False
     declared = rf"(?<!class)(?<!return)(?<=[\w>])[\s&*]+{name}\s*[=;:,)]"
     return bool(re.search(declared, skeleton[max(function.start, earliest) : start]))
+
+
+def _may_declare(code: str, name: str) -> bool:
+    return name in code and any(_DECLARED.match(code, at) for at in occurrences(code, name))
 
 
 def _expand(
@@ -228,13 +237,11 @@ def _expand(
 
 
 @lru_cache(maxsize=256)
-def _starting_like(words: frozenset[str]) -> re.Pattern[str]:
-    """Finds at least these words. `re` skips to a first letter far faster than it tries alternatives."""
-    if not words:
-        return re.compile("(?!)")
-    return _starting_with("".join(sorted({word[0] for word in words})), min(map(len, words)))
+def _starting_like(words: frozenset[str]) -> list[re.Pattern[str]]:
+    """They find at least these words. `re` skips to a fixed text far faster than to one of several letters."""
+    return [_starting_with(commonprefix(list(group))) for _, group in groupby(sorted(words), key=itemgetter(0))]
 
 
 @cache
-def _starting_with(letters: str, length: int) -> re.Pattern[str]:
-    return re.compile(rf"[{letters}](?<!\w.)\w{{{length - 1},}}")
+def _starting_with(prefix: str) -> re.Pattern[str]:
+    return re.compile(rf"{re.escape(prefix)}(?<!\w.{{{len(prefix)}}})\w*")

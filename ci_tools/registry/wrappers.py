@@ -58,11 +58,10 @@ def leading_to(words: Iterable[str], macros: Iterable[Macro], kept: Collection[s
 def _may_produce(macro: Macro, words: set[str]) -> bool:
     if not words.isdisjoint(macro.body):
         return True
-    return any(
-        word.startswith(head) and word.endswith(tail) and word != macro.name
-        for head, tail in _pasted_names(macro)
-        for word in words
-    )
+    for head, tail in _pasted_names(macro):
+        if any(word.startswith(head) and word.endswith(tail) and word != macro.name for word in words):
+            return True
+    return False
 
 
 @cache
