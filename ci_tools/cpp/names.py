@@ -12,14 +12,22 @@ from ci_tools.cpp.lexer import Source
 from ci_tools.cpp.scopes import Scopes
 from ci_tools.cpp.statements import Statement, outline_of
 
+
+def _words_before(after: str) -> re.Pattern[str]:
+    """It steps over the other words itself, which is twice as fast as a new attempt at each character.
+
+    Its group is empty after the last word.
+    """
+    others = rf"[ \n]*+\W*+(?:\w++\s*+(?!{after})\W*+|(?!))*+"
+    return re.compile(rf"{others}(\w*+)\s*+(?:{after})")
+
+
 _AFTER_A_NAME = r"[(=\[]|:(?!:)|final\b|\Z"
-# It steps over the other words itself, which is twice as fast as a new attempt at each character.
-_OTHER_WORDS = rf"[ \n]*+\W*+(?:\w++\s*+(?!{_AFTER_A_NAME})\W*+|(?!))*+"
-_DECLARED = re.compile(rf"{_OTHER_WORDS}(\w*+)\s*+(?:{_AFTER_A_NAME})")  # the name is empty after the last one
-_DEFINED = re.compile(rf"\b(\w++)\s*+(?:[<)]|{_AFTER_A_NAME})")  # also `f<int>` and `(*f)`
-_STATEMENT = re.compile(r"([^;{}]*+)([;{}])")
+_DECLARED = _words_before(_AFTER_A_NAME)
+_DEFINED = _words_before(rf"[<)]|{_AFTER_A_NAME}")  # also `f<int>` and `(*f)`
+_STATEMENT = re.compile(r" *+[ \n]*+([^;{}]*+)([;{}])")  # most of a file without its bodies is blanks
 _TYPE_HEAD = re.compile(r"\b(?:class|struct|union|enum)\b[^()=]*+$")
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"(\w+)")
 _ASSIGNED_AFTER_BRACKETS = re.compile(r"\)\s*=")
 _DEFINING_ATTRIBUTE = re.compile(r"\b(?:alias|ifunc)\s*\(")
 _EXTERN = re.compile(r'\bextern\b(?!\s*")')
@@ -49,21 +57,25 @@ def without_bodies(source: Source, scopes: Scopes) -> str:
     """The skeleton, with the insides of functions and initializers blanked out."""
     parts, done = [], 0
     for block in scopes.blocks:
-        if block.open >= done and block.namespace is None and not _TYPE_HEAD.search(block.head):
+        if block.open >= done and block.namespace is None and not _is_type(block.head):
             parts += [source.skeleton[done : block.open + 1], " " * (block.close - block.open - 1)]
             done = block.close
     return "".join([*parts, source.skeleton[done:]])
+
+
+def _is_type(head: str) -> bool:
+    return bool(_TYPE_HEAD.search(head, head.rfind(")") + 1))
 
 
 def defined_names(source: Source, scopes: Scopes) -> Iterator[tuple[int, str]]:
     """The offset and name of all that the code may define outside functions, members and enumerators too."""
     for statement in _STATEMENT.finditer(without_bodies(source, scopes) + ";"):
         text, end = statement.groups()
-        if end == "}":  # enumerators
-            yield from ((statement.start() + word.start(), word[0]) for word in _WORD.finditer(text))
-        else:
-            names = _DEFINED.finditer(_defining_part(text, has_body=end == "{"))
-            yield from ((statement.start() + name.start(), name[1]) for name in names)
+        if text:
+            is_enumeration = end == "}"
+            part = text if is_enumeration else _defining_part(text, has_body=end == "{")
+            names = (_WORD if is_enumeration else _DEFINED).finditer(part) if part else ()
+            yield from [(statement.start(1) + name.start(1), name[1]) for name in names if name[1]]
 
 
 def _defining_part(statement: str, *, has_body: bool) -> str:

@@ -4,6 +4,7 @@ Doubt counts as a definition: to miss one would be a false error.
 """
 
 import re
+from functools import lru_cache
 
 from ci_tools.cpp import files
 from ci_tools.cpp.conditions import possible
@@ -13,6 +14,7 @@ from ci_tools.cpp.names import defined_names, without_bodies
 from ci_tools.cpp.scopes import Scopes
 from ci_tools.cpp.tokens import spell
 from ci_tools.cpp.unit import Unit
+from ci_tools.cpp.words import NAME_IN_CAPITALS
 from ci_tools.registry.forms import Form, forms
 from ci_tools.registry.index import indexes
 from ci_tools.registry.model import Mention, Place
@@ -20,7 +22,7 @@ from ci_tools.source.context import Context, fact, for_each
 
 Definitions = dict[str, list[Place]]
 
-_MACRO_CALL = re.compile(r"\b[A-Z_][A-Z0-9_]++\b")
+_DEFINE = re.compile(r"define\b")
 _FEW_STEMS = 300
 _LONGEST_NAME = 64  # characters of a name that are tried as its stem
 _MOST_CUTS = 24
@@ -106,6 +108,7 @@ def _may_generate(context: Context, stems: set[str]) -> list[str]:
     lists = {
         name
         for path in paths
+        if _DEFINE.search(context.tree.text(path))
         for name, macros in files.header_macros(context, path).items()
         if any(not stems.isdisjoint(set(macro.body).difference(macro.parameters or ())) for macro in macros)
     }
@@ -131,7 +134,7 @@ def _generated_in(context: Context, path: str, registry: str) -> Definitions:
     outline = without_bodies(unit.source, files.scopes(unit.source))
     found: Definitions = {}
     done = 0
-    for call in _MACRO_CALL.finditer(outline):
+    for call in NAME_IN_CAPITALS.finditer(outline):
         start = call.start()
         if start < done or not unit.macro(call[0], start):
             continue
@@ -148,7 +151,12 @@ def _generated_in(context: Context, path: str, registry: str) -> Definitions:
 
 
 def _names_in_tokens(tokens: list[str]) -> set[str]:
-    source = Source(spell(tokens))
+    return _names_in_code(spell(tokens))
+
+
+@lru_cache(maxsize=1024)  # export macros and pragmas give the same few texts
+def _names_in_code(code: str) -> set[str]:
+    source = Source(code)
     return {name for _, name in defined_names(source, Scopes(source))}
 
 
