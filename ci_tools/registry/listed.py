@@ -28,14 +28,17 @@ _SCRIPTS = (
     *(".vcxproj", ".pro", ".pri", "build.rs", "build.zig", ".lua", "wscript", ".podspec", "package.swift"),
 )
 _OTHER_HOLDERS = (".py", ".sh", ".bat", ".ps1", ".toml", ".yaml", ".yml", ".json", ".txt", ".cfg", ".in", ".list")
-_COMMENT = re.compile(r"(?s:#\[\[.*?\]\])|#(?<!\S#)(?![ \t]*(?:include|import)\b).*|^[ \t]*//.*", re.MULTILINE)
+_HASH_COMMENT = r"#(?:(?s:\[\[.*?\]\])|(?<!\S#)(?![ \t]*(?:include|import)\b).*)"
+_COMMENT = re.compile(rf"{_HASH_COMMENT}|^[ \t]*//.*", re.MULTILINE)
+_ONLY_HASH_COMMENT = re.compile(_HASH_COMMENT)  # many times faster, since it starts with a fixed character
+_SLASH_COMMENT = re.compile(r"\n[ \t]*//")
 _ENDING = r"\.(?:c|cc|cpp|cxx|cu|hip|kps|mm?|sycl)\b"
 _PATH_CHARACTER = r"[\w./*+${}-]"
 _ANY_ENDING = r"\*\.c?\*|/\*\*?(?![*/])"  # `*.c*`, `*.*`, `src/*` or `src/**`
 _NAMED_SOURCE = re.compile(rf"(?<!{_PATH_CHARACTER}){_PATH_CHARACTER}*?(?:{_ENDING}|{_ANY_ENDING})(?![\w.])")
 _VARIABLE = re.compile(r"\$?\{[^{}]*\}")
 _OWN_FOLDER = re.compile(r"^\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}/")
-_TAKES_ANY_FILE = re.compile(r"(?i:aux_source_directory)|\b(?:walk|listdir|iterdir|scandir)\(")
+_LISTS_A_FOLDER = re.compile(r"\((?:(?<=\bwalk\()|(?<=\b(?:list|iter|scan)dir\())")  # `re` skips to a bracket quickly
 _MOST_SCRIPTS_TO_FOLLOW = 40  # past this, running the CMake scripts takes longer than all other checks
 
 
@@ -123,7 +126,8 @@ def _is_included_module(script: str) -> bool:
 
 
 def _code(context: Context, script: str) -> str:
-    return _COMMENT.sub("", context.tree.text(script))
+    text = context.tree.text(script)
+    return (_COMMENT if _SLASH_COMMENT.search(f"\n{text}") else _ONLY_HASH_COMMENT).sub("", text)
 
 
 def _stem(path: str) -> str:
@@ -137,7 +141,7 @@ def _sources_named_in(context: Context, script: str) -> list[str]:
     found = {
         each for written in _NAMED_SOURCE.findall(_words_with_dot_or_star(code)) for each in _meanings(script, written)
     }
-    if _TAKES_ANY_FILE.search(code):
+    if "aux_source_directory" in code.lower() or _LISTS_A_FOLDER.search(code):
         found.add(posixpath.join("/", "" if script.endswith(".cmake") else folder, "*"))
     return sorted(found)
 
