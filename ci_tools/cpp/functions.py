@@ -11,7 +11,6 @@ from ci_tools.cpp import files
 from ci_tools.cpp.conditions import possible
 from ci_tools.cpp.declarations import Declaration, declarations, items, parameter_name, parameter_type
 from ci_tools.cpp.macros import Unexpandable
-from ci_tools.cpp.tokens import spell
 from ci_tools.cpp.unit import Unit
 from ci_tools.cpp.words import occurrences
 from ci_tools.findings import Location
@@ -79,9 +78,12 @@ def read_functions(context: Context, path: str, names: Collection[str] | None = 
 
 def parameters_of(tokens: Sequence[str]) -> tuple[Parameter, ...]:
     """The parameters in the tokens between a function's brackets."""
-    if spell(tokens) in ("", "void"):
-        return ()
-    return tuple(_parameter(*words) for words in items(tokens))
+    return _parameters(tuple(tokens))
+
+
+@lru_cache(maxsize=4096)  # the backends of a kernel repeat its list
+def _parameters(tokens: tuple[str, ...]) -> tuple[Parameter, ...]:
+    return () if tokens == ("void",) else tuple(_parameter(*words) for words in items(tokens))
 
 
 @lru_cache(maxsize=8192)  # kernels repeat the same few parameters

@@ -61,6 +61,16 @@ def kernels(context: Context) -> list[Kernel]:
     return found
 
 
+def has_versions(context: Context) -> bool:
+    """Whether any kernel may have a range of versions."""
+    return any(
+        "VERSIONS" in mention.fields or "VERSIONS" in index.form.key
+        for index in indexes(context).values()
+        for mentions in index.by_role.values()
+        for mention in mentions
+    )
+
+
 def _kernel(context: Context, index: Index, mention: Mention, entry: Mention | None, *, is_registered: bool) -> Kernel:
     ends = (entry, mention) if entry else (mention,)
     values = _values(index, mention, entry)

@@ -8,7 +8,7 @@ from ci_tools.cpp.conditions import Witness, both
 from ci_tools.findings import Finding
 from ci_tools.registry.configurations import find_build, when
 from ci_tools.registry.index import indexes
-from ci_tools.registry.kernels import Kernel, kernels
+from ci_tools.registry.kernels import Kernel, has_versions, kernels
 from ci_tools.registry.resolution import resolved
 from ci_tools.rule import rule
 from ci_tools.source.context import Context, shared
@@ -19,6 +19,8 @@ _DEPRECATED = frozenset(("Scatter", "Upsample"))  # ONNX has ended these, so no 
 @shared
 def operators(context: Context) -> list[list[Kernel]]:
     """The versioned kernels of each provider, domain and operator, by their first version."""
+    if not has_versions(context):
+        return []
     groups: dict[tuple[str, str, str], list[Kernel]] = defaultdict(list)
     for kernel in kernels(context):
         if kernel.since is not None and "/test/" not in kernel.path:  # a test fills a registry of its own
