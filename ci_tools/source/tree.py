@@ -29,7 +29,7 @@ SEARCH = "search\0"
 SEARCH_EACH = "search each\0"
 
 _LARGEST_CODE_BYTES = 400 << 10  # a larger file in Git LFS is generated data
-_KEPT_BYTES = 128 << 20  # of files, so that a run reads each only once
+_KEPT_BYTES = 640 << 20  # of files, in each process. Past it, every search reads the others again
 _MOST_RECENT_TEXTS = 64
 _HEAD_BYTES = 4096
 _LFS_START = b"version https://git-lfs.github.com/spec/"
