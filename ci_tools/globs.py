@@ -6,6 +6,7 @@ from functools import cache
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _WILDCARD = re.compile(r"[*?{]")
+_OF_ONE_NAME = re.compile(r"\*\*/(?!.*\*\*)[^/]+", re.DOTALL)
 _MOST_CHOICES = 1000  # past this, a glob's further braces are plain text
 
 
@@ -22,7 +23,11 @@ def matcher(globs: tuple[str, ...]) -> Callable[[str], object]:
     A glob with no slash matches at any depth, one that matches a folder matches all below it, `**` spans
     folders, and `{a,b}` is a choice.
     """
-    patterns = [_translate(plain) for glob in globs for plain in _without_choices(_anchored(glob))]
+    plain = [each for glob in globs for each in _without_choices(_anchored(glob))]
+    names = [each[3:] for each in plain if _OF_ONE_NAME.fullmatch(each)]
+    patterns = [_translate(each) for each in plain if not _OF_ONE_NAME.fullmatch(each)]
+    if names:  # they share one walk through the folders
+        patterns.append(rf"(?:[^/]*+/)*?(?:{_any_name(names)})(?:/|$)")
     return re.compile("|".join(patterns) or "(?!)", re.DOTALL).match
 
 
@@ -69,6 +74,14 @@ def _translate(glob: str) -> str:
         parts.append(("(?:.*?/)??" if spanning == "**/" else ".*?") + _within_names(text))
     parts[-1] += "(?:/|$)"
     return parts[0] + "".join(f"(?>{part})" for part in parts[1:])
+
+
+def _any_name(globs: list[str]) -> str:
+    """Those that start with a star share it, so that a name is stepped through once."""
+    patterns = [_within_names(glob) for glob in globs if not glob.startswith("*")]
+    if endings := [_within_names(glob[1:]) for glob in globs if glob.startswith("*")]:
+        patterns.append(f"[^/]*?(?:{'|'.join(endings)})")
+    return "|".join(patterns)
 
 
 def _within_names(glob: str) -> str:
