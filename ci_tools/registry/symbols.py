@@ -53,36 +53,48 @@ def _wanted_in(context: Context, path: str, registry: str) -> Definitions:
 
 
 @fact
-def find(context: Context, registry: str) -> tuple[Definitions, list[str]]:
-    """The definitions of a registry's names, and those names of which it cannot be said that they have none."""
+def _written(context: Context, registry: str) -> Definitions:
     form, names = forms(context)[registry], _wanted(context, registry)
-    needed = [name for name, is_needed in names.items() if is_needed]
     found: Definitions = {}
     paths = list(filter(form.covers, context.tree.search(map(re.escape, names))))
     for in_file in for_each(context, _wanted_in, paths, registry):
         for name, places in in_file.items():
             found.setdefault(name, []).extend(places)
-    doubtful: set[str] = set()
-    for stems_of in (_word_stems, _letter_stems):
-        missing = {name: stems_of(name) for name in needed if name not in found}
-        generated, unsure = _by_macros(context, form, missing)
-        found |= generated
-        doubtful |= unsure
-    return found, sorted(doubtful - found.keys())
+    return found
 
 
-def _by_macros(context: Context, form: Form, missing: dict[str, set[str]]) -> tuple[Definitions, set[str]]:
-    """For names with their stems: the macro calls that define them, and the names that an unread call may define."""
+@fact
+def _unwritten(context: Context, registry: str) -> list[str]:
+    """The needed names that only a macro can define. Few edits change them."""
+    written = _written(context, registry)
+    return [name for name, is_needed in _wanted(context, registry).items() if is_needed and name not in written]
+
+
+def find(context: Context, registry: str) -> tuple[Definitions, list[str]]:
+    """The definitions of a registry's names, and those names of which it cannot be said that they have none."""
+    written, (generated, doubtful) = _written(context, registry), _by_macros(context, registry)
+    return written | generated, doubtful
+
+
+@fact
+def _by_macros(context: Context, registry: str) -> tuple[Definitions, list[str]]:
+    """Of the unwritten names: the macro calls that define them, and the others that an unread call may define."""
+    covers, missing = forms(context)[registry].covers, _unwritten(context, registry)
     found: Definitions = {}
+    unread = []  # each file with such a call, and how names were cut to choose it
+    for stems_of in (_word_stems, _letter_stems):
+        paths = list(filter(covers, _may_generate(context, set().union(*map(stems_of, missing)))))
+        for path, generated in zip(paths, for_each(context, _generated_in, paths, registry), strict=True):
+            for name in sorted(generated.keys() & missing):
+                found.setdefault(name, []).extend(generated[name])
+            if _UNREAD in generated:
+                unread.append((path, stems_of))
+        missing = [name for name in missing if name not in found]
     doubtful: set[str] = set()
-    paths = list(filter(form.covers, _may_generate(context, set().union(*missing.values()))))
-    for path, generated in zip(paths, for_each(context, _generated_in, paths, form.name), strict=True):
-        for name in sorted(missing.keys() & generated.keys()):
-            found.setdefault(name, []).extend(generated[name])
-        if _UNREAD in generated:
-            words = set(re.findall(r"\w+", context.tree.text(path)))
-            doubtful.update(name for name, stems in missing.items() if not words.isdisjoint(stems))
-    return found, doubtful
+    for path, stems_of in unread if missing else ():
+        words = set(re.findall(r"\w+", context.tree.text(path)))
+        doubtful.update(name for name in missing if not words.isdisjoint(stems_of(name)))
+    return found, sorted(doubtful)
 
 
 @fact
@@ -105,14 +117,17 @@ def _may_generate(context: Context, stems: set[str]) -> list[str]:
     starts = ("(", " ", ",", "\t", "\n") if is_few else ("",)
     ends = (",", ")", " ,", " )", "(") if is_few else (",", ")")
     paths = context.tree.search(re.escape(start + stem + end) for stem in stems for start in starts for end in ends)
-    lists = {
-        name
-        for path in paths
-        if _DEFINE.search(context.tree.text(path))
-        for name, macros in files.header_macros(context, path).items()
-        if any(not stems.isdisjoint(set(macro.body).difference(macro.parameters or ())) for macro in macros)
-    }
+    lists = {name for path in paths for name, words in _macro_words(context, path) if not stems.isdisjoint(words)}
     return sorted({*paths, *context.tree.search(map(re.escape, lists))})
+
+
+@fact
+def _macro_words(context: Context, path: str) -> list[tuple[str, list[str]]]:
+    """Each macro of a file, with the tokens of its body that are not its parameters."""
+    if not _DEFINE.search(context.tree.text(path)):
+        return []
+    macros = [macro for group in files.header_macros(context, path).values() for macro in group]
+    return [(macro.name, sorted(set(macro.body).difference(macro.parameters or ()))) for macro in macros]
 
 
 def _letter_stems(name: str) -> set[str]:

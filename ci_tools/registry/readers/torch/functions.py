@@ -13,7 +13,7 @@ from ci_tools.cpp.words import words_in
 from ci_tools.registry.readers.torch import templates, types
 from ci_tools.registry.readers.torch.library import library
 from ci_tools.registry.readers.torch.model import Binding
-from ci_tools.source.context import Context, shared
+from ci_tools.source.context import Context, fact, shared
 
 _DEEPEST_INCLUDE = 2  # a bound function is declared in the file, in its headers, or in theirs
 _LAMBDA = "<lambda>"  # in place of a name
@@ -81,10 +81,15 @@ def definitions(context: Context, prototype: Function) -> list[Function]:
 def definitions_by_name(context: Context) -> dict[str, list[Function]]:
     """Of each name that some binding sees declared without a body."""
     found: dict[str, list[Function]] = defaultdict(list)
-    for function in functions_in(context, holders(context), _declared_names(context)):
-        if function.is_definition:
+    for path in holders(context):
+        for function in _definitions_in(context, path):
             found[function.name].append(function)
     return dict(found)
+
+
+@fact
+def _definitions_in(context: Context, path: str) -> list[Function]:
+    return [each for each in functions_in(context, [path], _declared_names(context)) if each.is_definition]
 
 
 def holders(context: Context) -> list[str]:
@@ -130,12 +135,17 @@ def _bound_names(context: Context) -> dict[str, set[str]]:
     return dict(by_path)
 
 
-@shared
+@fact
+def _names_bound_in(context: Context, path: str) -> set[str]:
+    return _bound_names(context).get(path, set())
+
+
+@fact
 def _seen_by_bindings(context: Context, path: str) -> dict[str, list[Function]]:
-    return seen_from(context, path, _bound_names(context).get(path, ()))
+    return seen_from(context, path, _names_bound_in(context, path))
 
 
-@shared
+@fact
 def _declared_names(context: Context) -> set[str]:
     seen = (each for binding in library(context).bindings if binding.function for each in visible(context, binding))
     return {function.name for function in seen if not function.is_definition}

@@ -15,7 +15,7 @@ from ci_tools.registry.readers.torch.python import FAKE
 from ci_tools.registry.readers.torch.python_text import python_text
 from ci_tools.rules.registry.torch.flags import CUDA_VERSIONS
 from ci_tools.rules.registry.torch.levels import error_if_built
-from ci_tools.source.context import Context
+from ci_tools.source.context import Context, fact
 from ci_tools.source.tree import SOURCES
 
 _MOST_SUGGESTIONS = 50  # each compares a name with every other
@@ -98,12 +98,16 @@ def declared_elsewhere(context: Context, names: set[str]) -> dict[str, str]:
     """For those names that seem to have a schema in a form that is not read: a file that has it."""
     tree, found = context.tree, {}
     for path in tree.search(names, (*SOURCES, ".py", *_DATA)):
-        text = _without_comments(context, path)
-        for name in [name for name in names if name in text]:
-            is_read = any(schema.path == path for schema in library(context).by_name.get(name, ()))
-            if not is_read and _seems_declared(path, text, name):
+        for name in _seemingly_declared_in(context, path, *sorted(names)):
+            if not any(schema.path == path for schema in library(context).by_name.get(name, ())):
                 found[name] = path
     return found | dict.fromkeys(tree.named_aside(names) if names and tree.unread() else (), "a submodule")
+
+
+@fact
+def _seemingly_declared_in(context: Context, path: str, *names: str) -> list[str]:
+    text = _without_comments(context, path)
+    return [name for name in names if name in text and _seems_declared(path, text, name)]
 
 
 def _without_comments(context: Context, path: str) -> str:
