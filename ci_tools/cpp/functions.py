@@ -1,6 +1,7 @@
 """Functions at namespace scope, with their parameters in each branch of an `#if`."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -100,7 +101,8 @@ def _offsets(skeleton: str, names: Collection[str]) -> list[int]:
 
 def _readings(context: Context, path: str, found: Declaration) -> list[tuple[str, Sequence[str]]]:
     source = files.source(context, path)
-    if any(each.is_conditional for each in source.directives_in(found.offset, found.statement.end)):
+    first = bisect_left(source.conditionals, found.offset, key=lambda each: each.start)
+    if first < len(source.conditionals) and source.conditionals[first].start < found.statement.end:
         with suppress(Unexpandable):
             calls = Unit(context, path, headers="none").calls(found.offset, found.offset + len(found.name))
             return [(guard, tokens[2:-1]) for guard, tokens, _ in calls]

@@ -108,13 +108,16 @@ class Source:
     def macro_directives(self) -> dict[str, list[Directive]]:
         """The `#define`s and `#undef`s of each name, in order."""
         found: dict[str, list[Directive]] = {}
-        for directive in self.directives:
+        spans = [span for span in self._directive_spans if not span[1].startswith("#include")]
+        for directive in starmap(_directive, spans):
             if name := directive.macro:
                 found.setdefault(name, []).append(directive)
         return found
 
     def tokens(self, start: int, end: int) -> list[str]:
-        return tokenize(self.code[start:end])
+        text = self.text[start:end]
+        has_literal = '"' in text or "'" in text  # most readers need the skeleton anyway, and so never `code`
+        return tokenize((self.code if has_literal else self.skeleton)[start:end])
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, both from 1."""

@@ -254,7 +254,7 @@ class Unit:
 
     @cached_property
     def _macro_offsets(self) -> list[int]:
-        return [directive.start for directive in self.source.directives if directive.macro]
+        return sorted(each.start for changes in self.source.macro_directives.values() for each in changes)
 
     def _names(self, offset: int, guard: str) -> _NameTable:
         key = (bisect_left(self._macro_offsets, offset), guard)

@@ -127,6 +127,8 @@ class _Scanner:
     def _included(self, local_wrappers: frozenset[str], tables: list[Array]) -> None:
         """Files that call this file's own wrappers where they are included."""
         unit = self._unit
+        if not local_wrappers and self._form.settings.optional:
+            return
         first = min((unit.local_macros[name][0][0] for name in local_wrappers), default=len(unit.source.text))
         for directive in unit.source.directives:
             is_list = directive.rest.endswith(('.inc"', '.def"')) and not self._form.settings.optional
