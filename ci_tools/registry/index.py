@@ -129,10 +129,15 @@ def indexes(context: Context) -> dict[str, Index]:
 
 
 def _in_sources(context: Context) -> list[Mention]:
+    return [mention for in_file in for_each(context, mentions_in, mentioning_files(context)) for mention in in_file]
+
+
+def mentioning_files(context: Context) -> list[str]:
+    """The sources that may mention a registry."""
     words = {word for known in wrappers(context).values() for word in known}
     paths = set(context.tree.search(search_terms(words)))
     paths.update(table.path for table in tables(context) if forms(context)[table.registry].entries)
-    return [mention for in_file in for_each(context, mentions_in, sorted(paths)) for mention in in_file]
+    return sorted(paths)
 
 
 def _from_preset_reader(context: Context) -> list[Mention]:

@@ -1,7 +1,7 @@
 """Finding the function that a Paddle kernel registers: in its file, in a macro of that file, or in a header."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ci_tools.cpp import includes
 from ci_tools.cpp.conditions import possible
@@ -16,7 +16,7 @@ from ci_tools.registry.index import indexes
 from ci_tools.registry.model import Mention
 from ci_tools.registry.scan import mentions_in
 from ci_tools.registry.wrappers import leading_to
-from ci_tools.source.context import Context, fact, for_each, shared
+from ci_tools.source.context import Context, fact, shared
 
 _PLUGIN_MACROS = ("PD_REGISTER_PLUGIN_KERNEL", "PD_BUILD_PHI_KERNEL", "PD_CUSTOM_KERNEL_REGISTER")
 _REGISTERS_A_CLASS = "PD_REGISTER_STRUCT_KERNEL"
@@ -40,11 +40,6 @@ def function_name(kernel: Mention) -> str:
     return kernel.field("FUNCTION").partition("<")[0].rpartition("::")[2]
 
 
-def read_ahead(context: Context, kernels: Iterable[Mention]) -> None:
-    """Let idle workers read the files of kernels whose functions are about to be asked for."""
-    for_each(context, _own_functions, sorted({kernel.path for kernel in kernels}))
-
-
 def functions_of(context: Context, kernel: Mention) -> list[Function]:
     """The overloads and `#if` branches of a kernel's function, from the nearest file that has any."""
     name, namespace = function_name(kernel), kernel.field("FUNCTION").partition("<")[0].rpartition("::")[0]
@@ -65,7 +60,7 @@ def _has_macro_for_parameters(function: Function) -> bool:
 
 
 def _nearest_first(context: Context, path: str, name: str) -> Iterator[list[Function]]:
-    yield _own_functions(context, path).get(name, [])
+    yield own_functions(context, path).get(name, [])
     seen, level = {path}, [path]
     for _ in range(_DEEPEST_INCLUDE):
         level = list(dict.fromkeys(header for each in level for header in includes.includes(context, each)))
@@ -86,7 +81,7 @@ def _text(context: Context, path: str) -> str:
 
 
 @fact
-def _own_functions(context: Context, path: str) -> dict[str, list[Function]]:
+def own_functions(context: Context, path: str) -> dict[str, list[Function]]:
     """The functions that a file both has and registers."""
     text = context.tree.text(path)
     wanted = {function_name(each) for each in mentions_in(context, path) if each.registry == "kernels"}

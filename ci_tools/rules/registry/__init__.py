@@ -15,10 +15,10 @@ from ci_tools.rules.registry.unmatched import pattern_unmatched
 
 RULES = [
     table_sentinel,
+    signature_mismatch,  # before those that read all registrations, since it reads more of each file as it goes
     table_null_entry,
     entry_unresolved,
     entry_guard_mismatch,
-    signature_mismatch,
     duplicate_registration,
     kernel_unlisted,
     registration_not_built,

@@ -11,13 +11,14 @@ from ci_tools.cpp.functions import Function, Parameter, functions_named
 from ci_tools.findings import Finding, Location, Severity, Unverified
 from ci_tools.plurals import first_few
 from ci_tools.registry.configurations import condition, find_build, when
+from ci_tools.registry.index import mentioning_files
 from ci_tools.registry.model import Mention
 from ci_tools.registry.readers.paddle_functions import (
     function_name,
     functions_of,
     has_function,
     is_of_plugin,
-    read_ahead,
+    own_functions,
     registrations,
 )
 from ci_tools.registry.readers.paddle_signatures import (
@@ -28,9 +29,10 @@ from ci_tools.registry.readers.paddle_signatures import (
     is_static_only,
     signatures,
 )
+from ci_tools.registry.scan import mentions_in
 from ci_tools.rules.registry.paddle.names import own_kernels, unread_yaml
 from ci_tools.rules.registry.signatures import ParameterList, mismatch
-from ci_tools.source.context import Context, shared
+from ci_tools.source.context import Context, fact, for_each, shared
 
 # Whether a function that takes the second argument can be given the first.
 Test = Callable[[PaddleArgument, PaddleArgument], bool]
@@ -56,8 +58,9 @@ def mismatches(context: Context) -> Iterator[Finding | Unverified]:
 
 
 def _of_kernels(context: Context) -> Iterator[Finding | Unverified]:
-    kernels = [each for each in own_kernels(context) if has_function(each) and _expected(context, each.key[0])]
-    read_ahead(context, kernels)
+    _in_yaml(context)  # once, and not in each worker
+    for_each(context, _read_ahead, mentioning_files(context))
+    kernels = [each for each in own_kernels(context) if _is_compared(context, each)]
     compared, unfound = [], []
     for kernel in kernels:
         if functions := functions_of(context, kernel):
@@ -69,6 +72,17 @@ def _of_kernels(context: Context) -> Iterator[Finding | Unverified]:
     if not (context.framework or compared) and (first := next(filter(is_of_plugin, own_kernels(context)), None)):
         yield Unverified(first.path, "no kernel of this plug-in was compared with its framework: pass `--against DIR`")
     yield from _not_checked(unfound)
+
+
+@fact
+def _read_ahead(context: Context, path: str) -> bool:
+    """Read a file's functions right after its registrations, so that it is lexed once. False if none is needed."""
+    kernels = (each for each in mentions_in(context, path) if (each.registry, each.role) == ("kernels", "definition"))
+    return any(_is_compared(context, kernel) for kernel in kernels) and bool(own_functions(context, path))
+
+
+def _is_compared(context: Context, kernel: Mention) -> bool:
+    return has_function(kernel) and bool(_expected(context, kernel.key[0]))
 
 
 def _once_for_each_function(context: Context, compared: list[tuple[Mention, list[Function]]]) -> Iterator[Finding]:
