@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
 
 import msgspec
 
@@ -44,14 +45,14 @@ def sources_of(context: Context, *functions: str) -> dict[str, list[str]]:
     return found
 
 
-def compiles(context: Context, names: Sequence[str], path: str) -> bool | None:
-    """Whether one of these targets, or a library that it links, has `path` among its sources.
+def compiles(context: Context, names: Sequence[str], user: str, path: str) -> bool | None:
+    """Whether one of these targets of the source `user`, or a library that it links, has `path` among its sources.
 
     None if a variable that its script does not set appears among a target's own `DEPS`.
     """
-    sources = (source for target in _linked(context, names) for source in target.sources)
-    if any(path == each or (each[-1] == "/" and f"/{path}".startswith(each)) for each in sources):
-        return True
+    above = _named_in(context, dict.fromkeys([*_scripts_above(context, user), *_scripts_above(context, path)]))
+    if _has_source(_linked(above, names), path) or _has_source(_linked(_by_name(context), names), path):
+        return True  # the few scripts above the two files mostly show it, and then the others are not read
     own = (target for name in names for target in _by_name(context).get(name, ()) if target.sources)
     return None if any("$" in link for target in own for link in target.links) else False
 
@@ -59,12 +60,23 @@ def compiles(context: Context, names: Sequence[str], path: str) -> bool | None:
 def static_library(context: Context, path: str, scripts: Iterable[str], dll: str) -> str:
     """A library of `path` that the targets of `scripts` link, or that the target `dll` hands on to them; or empty."""
     names = [dll, *(target.name for script in scripts for target in _targets(context, script))]
-    return next((each.name for each in _linked(context, names) if each.name != dll and path in each.sources), "")
+    linked = _linked(_by_name(context), names)
+    return next((each.name for each in linked if each.name != dll and path in each.sources), "")
 
 
-def _linked(context: Context, names: Iterable[str]) -> Iterator[_Target]:
+def _has_source(targets: Iterable[_Target], path: str) -> bool:
+    sources = (source for target in targets for source in target.sources)
+    return any(path == each or (each[-1] == "/" and f"/{path}".startswith(each)) for each in sources)
+
+
+def _scripts_above(context: Context, path: str) -> list[str]:
+    scripts = (str(folder / "CMakeLists.txt") for folder in PurePosixPath(path).parents)
+    return [script for script in scripts if script in context.tree]
+
+
+def _linked(known: dict[str, list[_Target]], names: Iterable[str]) -> Iterator[_Target]:
     """These targets, and all that they link."""
-    known, pending = _by_name(context), list(names)
+    pending = list(names)
     seen = set(pending)
     for name in pending:
         for target in known.get(name, ()):
@@ -75,8 +87,12 @@ def _linked(context: Context, names: Iterable[str]) -> Iterator[_Target]:
 
 @fact
 def _by_name(context: Context) -> dict[str, list[_Target]]:
+    return _named_in(context, context.tree.files(SCRIPTS))
+
+
+def _named_in(context: Context, scripts: Iterable[str]) -> dict[str, list[_Target]]:
     found: dict[str, list[_Target]] = defaultdict(list)
-    for script in context.tree.files(SCRIPTS):
+    for script in scripts:
         for target in _targets(context, script):
             found[target.name].append(target)
     return found

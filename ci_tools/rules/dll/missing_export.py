@@ -165,7 +165,7 @@ def _is_out_of_reach(context: Context, need: Need, definition: str) -> bool:
 
 def _links(context: Context, user: str, path: str) -> bool | None:
     own = consumer_targets(context).get(user)
-    return target_calls.compiles(context, own, path) if own else False
+    return target_calls.compiles(context, own, user, path) if own else False
 
 
 @fact
