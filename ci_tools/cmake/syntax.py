@@ -6,12 +6,17 @@ from typing import Literal, NamedTuple
 
 _TOKEN = re.compile(
     r"""
-      (?P<comment>\#)? \[(?P<level>=*)\[ (?s:.*?) (?:\](?P=level)\]|\Z)     # [[text]] and #[[comment]]
-    | \#.*
-    | " (?:[^"\\]++|\\(?s:.)|(?!))*+ "
-    | (?:\$\(\w*\)|[^\s()\#"\\]|\\(?s:.))                                   # a bare argument...
-      (?:[^\s()\#"\\$]++|\$(?:\(\w*\))?|\\(?s:.)|"(?:[^"\\\n()\#]|\\.|(?!))*+"|(?!))*+  # ...may hold quotes
-    | [()"]
+    \s*+  # taking the blanks along spares `re` an attempt at each of them
+    (?:
+      (?P<bare>
+        (?!\[=*\[) (?:\$\(\w*\)|[^\s()\#"\\]|\\(?s:.))
+        (?:[^\s()\#"\\$]++|\$(?:\(\w*\))?|\\(?s:.)|"(?:[^"\\\n()\#]|\\.|(?!))*+"|(?!))*+  # it may hold quotes
+      )
+    | (?P<open>\() | (?P<close>\))
+    | (?P<quoted> " (?:(?:[^"\\]++|\\(?s:.)|(?!))*+ ")? )
+    | (?P<bracket> \[(?P<level>=*)\[ (?s:.*?) (?:\](?P=level)\]|\Z) )
+    | (?P<comment> \#\[(?P<signs>=*)\[ (?s:.*?) (?:\](?P=signs)\]|\Z) | \#.* | \\?\Z )  # or the end
+    )
     """,
     re.VERBOSE,
 )
@@ -53,32 +58,32 @@ Statement = Call | Construct
 
 
 def calls(text: str) -> Iterator[Call]:
-    name, depth = None, 0
+    name, start, depth = "", 0, 0
     arguments: list[Argument] = []
     for token in _TOKEN.finditer(text):
-        written = token[0]
-        if written[0] == "#":
+        kind = token.lastgroup or "comment"
+        if kind == "comment":
             continue
         if not depth:
-            if written == "(" and name:
+            if kind == "open" and name:
                 depth, arguments = 1, []
             else:
-                name = token
-            continue
-        depth += (written == "(") - (written == ")")
-        if depth:
-            arguments.append(_argument(token))
-        elif name:
-            yield Call(name[0].lower(), arguments, name.start(), token.end())
-    if depth and name:
-        yield Call(name[0].lower(), arguments, name.start(), 0)
+                name, start = token[kind].lower(), token.start(kind)
+        elif kind == "bare":
+            arguments.append(Argument(token[kind], token.start(kind), token.end(), "bare"))
+        elif depth := depth + (kind == "open") - (kind == "close"):
+            arguments.append(_other_argument(token, kind))
+        else:
+            yield Call(name, arguments, start, token.end())
+    if depth:
+        yield Call(name, arguments, start, 0)
 
 
-def _argument(token: re.Match[str]) -> Argument:
-    written, (start, end) = token[0], token.span()
-    if written[0] == '"':
+def _other_argument(token: re.Match[str], kind: str) -> Argument:
+    written, (start, end) = token[kind], token.span(kind)
+    if kind == "quoted":
         return Argument(written[1:-1], start, end, "quoted")
-    if token["level"] is None:
+    if kind != "bracket":
         return Argument(written, start, end, "bare")
     width = len(token["level"]) + 2
     return Argument(written[width:-width].removeprefix("\n"), start, end, "bracket")
