@@ -18,7 +18,7 @@ from ci_tools.msvc import flags
 from ci_tools.msvc.branches import branch_is_compiled, on_windows, settings
 from ci_tools.msvc.built import built_on_windows, is_left_out
 from ci_tools.rules.windows.spots import Spot, spot, unless_supplied, where_certain
-from ci_tools.source.context import Context, fact
+from ci_tools.source.context import Context, fact, shared
 from ci_tools.source.limits import limited
 from ci_tools.source.tree import HEADERS
 
@@ -83,8 +83,8 @@ def _unless_build_defines(context: Context, spots: list[Spot], extension: str = 
     for each in spots:
         name = extension or each.symbol
         is_defined = flags.is_defined(context, each.path, name)
-        if not is_defined and (homes := _homes(context, name)):
-            is_forced = flags.forces_one_of(context, each.path, includes.including(context, homes))
+        if not is_defined and _homes(context, name):
+            is_forced = flags.forces_one_of(context, each.path, _with_a_home(context, name))
             is_defined = is_defined if is_forced is False else is_forced
         left += unless_supplied([each], is_defined, f"a definition of `{name}`")
     return left
@@ -98,7 +98,13 @@ def _is_missing(context: Context, path: str, extension: str) -> bool:
     if not homes.isdisjoint(includes.included(context, path)):
         return False
     is_header = path.lower().endswith(HEADERS)
-    return not (is_header and includes.always_comes_with(context, path, includes.including(context, homes)))
+    return not (is_header and includes.always_comes_with(context, path, _with_a_home(context, extension)))
+
+
+@shared
+def _with_a_home(context: Context, extension: str) -> set[str]:
+    """The files that define an extension for MSVC, or include one that does."""
+    return includes.including(context, _homes(context, extension))
 
 
 @fact
