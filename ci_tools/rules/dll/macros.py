@@ -164,6 +164,7 @@ def _macros_named_in(context: Context, header: str) -> list[str]:
     return [name for name in export_macros(context) if name in text and re.search(rf"\b{name}\b", text)]
 
 
+@fact
 def _own_users(context: Context) -> list[str]:
     excluded = matcher(context.config.exclude)
     return [header for header in users(context) if not excluded(header)]
@@ -186,7 +187,7 @@ def _uses(context: Context, header: str) -> dict[str, int]:
 def _uses_in_folder(context: Context, folder: str) -> dict[str, int]:
     counts: Counter[str] = Counter()
     for header in _own_users(context):
-        if posixpath.dirname(header) == folder:
+        if header.rpartition("/")[0] == folder:
             counts.update(_uses(context, header))
     return counts
 

@@ -93,7 +93,7 @@ def _unmarked_heads(context: Context, index: StatementIndex) -> Iterator[str]:
     skeleton = outline.source.skeleton
     pending = [(statement, False) for statement in dict.fromkeys(chain.from_iterable(index.by_name.values()))]
     for statement, is_in_exported in pending:
-        head, body = skeleton[statement.start : statement.end], statement.block
+        head, body = skeleton[statement.start : statement.end].lstrip(), statement.block
         if not body:
             if not (is_in_exported or _NEVER_HIDDEN.search(head) or is_marked(head)):
                 yield head

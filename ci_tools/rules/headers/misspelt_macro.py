@@ -88,6 +88,6 @@ def _defined(context: Context, *names: str) -> set[str]:
     settings = context.config.windows.portability
     defined = set(filter(matcher((*settings.defined, *settings.optional)), names))
     for before, suffixes in ((r"(?:define[ \t]+|[-/]D)", SOURCES), (r"(?:\b|[-/]D)", _SCRIPTS)):
-        for path in context.tree.search((rf"{before}{name}\b" for name in names), suffixes):
+        for path in context.tree.search((rf"(?:\b|D){name}\b" for name in names), suffixes):  # simpler, so quicker
             defined.update(re.findall(rf"{before}({'|'.join(names)})\b", context.tree.text(path)))
     return defined

@@ -24,7 +24,8 @@ _WORDS = (
     r"[A-Z]\(\s*\{",  # a bare block
 )
 _IF = re.compile(r"\n[ \t]*#[ \t]*if")
-_PARENTHESIS = re.compile(r"[()]")
+_PAIR = r"\((?:[^()]++|\([^()]*+\)|(?!))*+\)"  # with at most one level of pairs in it
+_LONE_BRACKET = re.compile(rf"(?:[^()]++|{_PAIR}|(?!))*+([()]?)")  # the next one that is not in such a pair
 _DEEPEST = 50  # brackets that are remembered
 _LONGEST_NAME = 100
 _MOST_IFS = 100
@@ -81,14 +82,15 @@ def _spots(context: Context, path: str) -> list[Spot]:
 
 def _open_brackets_at_ifs(source: Source) -> Iterator[tuple[int, str, tuple[int, ...]]]:
     """The offset and kind of each `#if`, with the offsets of the brackets that are open there."""
-    parentheses = [(found.start(), found[0]) for found in _PARENTHESIS.finditer(source.skeleton)]
-    conditionals = [(each.start, each.kind) for each in source.conditionals]
     opened: tuple[int, ...] = ()
     at_if: list[tuple[int, ...]] = []
-    for offset, kind in sorted(parentheses + conditionals):
-        if kind in "()":
-            opened = (*opened[-_DEEPEST:], offset) if kind == "(" else opened[:-1]
-        elif kind.startswith("if"):
+    done = 0
+    for kind, _, offset, _ in source.conditionals:
+        for found in _LONE_BRACKET.finditer(source.skeleton, done, offset):
+            if found[1]:
+                opened = (*opened[-_DEEPEST:], found.start(1)) if found[1] == "(" else opened[:-1]
+        done = offset
+        if kind.startswith("if"):
             at_if.append(opened)
             yield offset, kind, opened
         elif at_if:
