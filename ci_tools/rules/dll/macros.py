@@ -69,8 +69,9 @@ def _aliases(context: Context, header: str) -> list[tuple[str, str]]:
         if directive.kind != "define" or len(directive.rest) >= _LONGEST_DEFINITION:
             continue
         macro = define(directive.rest)
-        if macro and macro.parameters is None and _is_for_msvc(context, source.guard(directive.start)):
-            found += [(macro.name, word) for word in _attribute_words(macro.body)]
+        words = _attribute_words(macro.body) if macro and macro.parameters is None else []
+        if macro and words and _is_for_msvc(context, source.guard(directive.start)):
+            found += [(macro.name, word) for word in words]
     return found
 
 

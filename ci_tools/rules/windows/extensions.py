@@ -174,10 +174,10 @@ def _expansions(context: Context, path: str, *macros: str) -> list[Spot]:
 @fact
 def _uses(context: Context, path: str) -> _ExtensionUses:
     source = files.source(context, path)
-    is_cuda = _is_cuda(path, source)
+    is_cuda = cache(partial(_is_cuda, path, source))
 
     def is_rejected(name: str, offset: int) -> bool:
-        if name in settings(context).defined or (is_cuda and name != "__attribute__"):
+        if name in settings(context).defined or (name != "__attribute__" and is_cuda()):
             return False
         return on_windows(context, source.guard(offset))
 
@@ -231,7 +231,7 @@ def _defined_as_macros(context: Context, source: Source) -> Iterator[str]:
 def _in_macros(source: Source) -> Iterator[tuple[Directive, str]]:
     """Each `#define` whose body holds an extension, with the first such."""
     for directive in source.directives:
-        macro = macro_of(directive) if "__" in directive.rest else None
+        macro = macro_of(directive) if _EXTENSION.search(directive.rest) else None
         if macro and not _EXTENSION.fullmatch(macro.name) and not _is_replaced(source, directive):
             yield from ((directive, name) for name in islice(filter(_EXTENSION.fullmatch, macro.body), 1))
 

@@ -11,6 +11,7 @@ from ci_tools.cpp.conditions import implies
 from ci_tools.cpp.lexer import Source
 from ci_tools.cpp.scopes import Block
 from ci_tools.cpp.tokens import is_name, tokenize
+from ci_tools.cpp.words import offsets_of
 from ci_tools.findings import Finding, Unverified
 from ci_tools.rules.windows.spots import Spot, spot, where_certain
 from ci_tools.source.context import Context, fact
@@ -29,6 +30,7 @@ _SIZES = re.compile(rf"({_SIZE}(?:{_SIZE}|(?!)){{0,7}}+)\s*(?:;|=?\s*\{{)")
 _TYPE_WORD = r"[\w:]++(?:<[^;{}()]*>)?"
 _DECLARED = re.compile(rf"[;{{}}]\s*+((?:{_TYPE_WORD}[\s*]++){{1,5}})(\w++)\s*\Z")
 _TYPED = re.compile(rf"([;{{}}(,<])\s*+((?:{_TYPE_WORD}[\s*&]++){{1,5}})\Z")
+_AFTER_DECLARED_NAME = re.compile(r"\s*(?:=\s*([^;]{0,300})|[;,)>({])")
 _NOT_TYPES = re.compile(r"\b(?:return|delete|else|do|throw|goto|case|co_return|co_yield|typedef|using|new|operator)\b")
 _INTEGER = re.compile(r"\b(?:int|long|short|unsigned|auto|s?size_t|ptrdiff_t|u?int\d+_t)\b")
 _CONTAINERS = "vector|deque|list|set|map|unordered_map|unordered_set"
@@ -113,8 +115,7 @@ def _is_run_time_integer(source: Source, variable: _LocalVariable, depth: int) -
 def _variable(source: Source, name: str, offset: int) -> _LocalVariable | None:
     """The parameter or local variable that `name` means at `offset`; None if that is in any doubt."""
     scopes, skeleton = files.scopes(source), source.skeleton
-    for block, found in _mentions(source, name, offset):
-        at, value = found.start(), found[1] or ""
+    for block, at, value in _mentions(source, name, offset):
         before = skeleton[max(at - _LONGEST_TYPE, 0) : at]
         if value and before.rstrip().endswith(","):
             return None  # it may be the second of `const int a = 1, b = 2`
@@ -130,11 +131,13 @@ def _variable(source: Source, name: str, offset: int) -> _LocalVariable | None:
     return None
 
 
-def _mentions(source: Source, name: str, offset: int) -> Iterator[tuple[Block, re.Match[str]]]:
-    """Where each block around `offset` may declare `name`, the nearest first. The match's group is its value."""
-    declarator = re.compile(rf"{name}\s*(?==\s*([^;]{{0,300}})|[;,)>({{])")
+def _mentions(source: Source, name: str, offset: int) -> Iterator[tuple[Block, int, str]]:
+    """Where each block around `offset` may declare `name`, the nearest first, and with which value."""
     for block in islice(files.scopes(source).around(offset), _DEEPEST_BLOCK):
         if block.namespace is not None:
             return
-        places = list(declarator.finditer(source.skeleton, max(block.start, offset - _LONGEST_FUNCTION), offset))
-        yield from ((block, found) for found in reversed(places))
+        start = max(block.start, offset - _LONGEST_FUNCTION)
+        code = source.skeleton[start:offset]
+        for at in reversed(offsets_of(code, name)):
+            if after := _AFTER_DECLARED_NAME.match(code, at + len(name)):
+                yield block, start + at, after[1] or ""
