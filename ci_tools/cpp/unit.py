@@ -14,6 +14,7 @@ from ci_tools.cpp.includes import included
 from ci_tools.cpp.lexer import Directive
 from ci_tools.cpp.macros import Budget, Expander, Macro, Unexpandable
 from ci_tools.cpp.meanings import Meaning, macro_of, own_meanings
+from ci_tools.cpp.scopes import Scopes
 from ci_tools.source.context import Context, fact
 
 T = TypeVar("T")
@@ -147,7 +148,7 @@ class Unit:
         return both(self._outer_guard, guard) if self._outer_guard else guard
 
     def namespace(self, offset: int) -> str:
-        own = files.scopes(self.source).namespace(offset)
+        own = self._scopes.namespace(offset)
         return "::".join(filter(None, [self._parent[0].namespace(self._parent[1]), own])) if self._parent else own
 
     def included(self, directive: Directive) -> "Unit | None":
@@ -251,6 +252,10 @@ class Unit:
             if len(outcomes) + len(pending) > MAX_READINGS:
                 raise Unexpandable(f"the `#if`s around its macros allow more than {MAX_READINGS} readings")
         return outcomes
+
+    @cached_property
+    def _scopes(self) -> Scopes:
+        return files.scopes(self.source)
 
     @cached_property
     def _macro_offsets(self) -> list[int]:

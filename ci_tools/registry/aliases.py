@@ -19,6 +19,7 @@ MAP_OR_SET = re.compile(r"(?!\w*multi)(?:\w+_)?(?:map|set)")
 _LONGEST_ALIAS = 4000  # characters, with the body of its struct
 _MOST_ROUNDS = 4  # of aliases of aliases
 _QUALIFIERS = frozenset(("const", "volatile", "struct", "class", "typename"))
+_ALIAS_STARTS = (r"using\s+\w+\s*=", r"typedef\b", r"define\b")  # `re` finds each far faster than any of them
 _CLASS_HEAD = re.compile(r"\b(?:struct|class)\s+(\w+)[^()=]*$")
 _FUNCTION_NAME = re.compile(r"\b(?!(?:for|if|while|switch|catch)\b)(\w+)\s*\((?:[^(){};]*,)?([^(){};,]*)$")
 # What follows a type in a parameter that takes rows.
@@ -153,7 +154,7 @@ def _holders_in(context: Context, path: str, word: str) -> list[str]:
 def _aliases_in(context: Context, path: str, word: str) -> list[tuple[str, bool]]:
     """The aliases of a type, each with whether it is the same type. `word` may start with `*`."""
     text, ending = context.tree.text(path), word.removeprefix("*")
-    if ending not in text or not re.search(rf"(?:using\s+\w+\s*=|typedef\b|define\b)[^;()]{{0,200}}{ending}\b", text):
+    if ending not in text or not any(re.search(rf"{start}[^;()]{{0,200}}{ending}\b", text) for start in _ALIAS_STARTS):
         return []
 
     def is_type(token: str) -> bool:

@@ -29,7 +29,7 @@ _MOST_MACROS = 40  # that the invariants may bring into one question
 
 def condition(context: Context, place: Place) -> str:
     """When the text at a place is compiled: its guard, and what is assumed of its file."""
-    return both(for_language(place.path, place.guard), _assumed(context)(place.path))
+    return _conditions(context)(place.path, place.guard)
 
 
 def for_language(path: str, guard: str) -> str:
@@ -84,10 +84,11 @@ def is_far_fetched(context: Context, witness: Witness, *guards: str) -> bool:
 
 
 @shared
-def _assumed(context: Context) -> Callable[[str], str]:
-    """What is assumed of each file."""
+def _conditions(context: Context) -> Callable[[str, str], str]:
+    """`condition`, cached by path and guard."""
     by_paths = [(matcher(each.paths), each.holds) for each in _assumptions(context) if each.paths]
-    return cache(lambda path: both(*(holds for covers, holds in by_paths if covers(path))))
+    assumed = cache(lambda path: both(*(holds for covers, holds in by_paths if covers(path))))
+    return cache(lambda path, guard: both(for_language(path, guard), assumed(path)))
 
 
 @shared

@@ -31,6 +31,7 @@ _LONGEST_STATEMENT = 50_000
 _LONGEST_LEAD = 1_000
 _LONGEST_CALL = 200  # characters from a macro's name to a key that is written out
 _FEW_WORDS = 8  # for more, a search for each first letter is quicker than one for each word
+_LONGEST_PREFIX = 3  # longer ones are no quicker to find, and each must be compiled
 _UNSOUND = "it includes a file that is not in the tree, has brackets that do not pair up, or is past a size limit"
 _DECLARED = re.compile(r"(?<=[\s&*])\w+\s*[=;:,)]")
 _CALL_OR_BRACKET = re.compile(r"(\w+)\s*\(|[()]")
@@ -75,9 +76,10 @@ class _Scanner:
         table = f"{unit.path}:{line}:{column}"
         for piece in pieces(unit, array.open + 1, array.close):
             tokens, guard = piece.unit.source.tokens(piece.start, piece.end), piece.unit.guard(piece.start)
-            outcomes = [(guard, [unread(tokens, _UNSOUND, may_be_anything=True)])]
             if piece.is_sound:
                 outcomes = _expand(piece.unit, tokens, piece.start, guard, read)
+            else:
+                outcomes = [(guard, [unread(tokens, _UNSOUND, may_be_anything=True)])]
             is_alone = len(outcomes) == 1 and len(outcomes[0][1]) == 1
             self._add(piece.unit, piece.start, outcomes, table, (piece.start, piece.after) if is_alone else None)
         for start, comment in unit.source.spans("/"):
@@ -195,15 +197,13 @@ class _Scanner:
     ) -> None:
         for guard, found in outcomes:
             if found and (not guard or possible(guard)):
-                found = found if table else [_unless_variable(unit, start, each) for each in found]
                 place = (unit.path, *unit.source.position(start), guard, self._form.name)
                 namespace = unit.namespace(start) if self._form.has_namespaces else ""
-                self._found += [
-                    Mention(
-                        *place, role, key, symbol, namespace, macro, fields, table, span, pattern, computed, is_quoted
-                    )
-                    for role, key, symbol, macro, fields, pattern, computed, is_quoted in map(astuple, found)
-                ]
+                for each in found:
+                    each = each if table else _unless_variable(unit, start, each)
+                    role, key, symbol, macro, fields, pattern, computed, is_quoted = astuple(each)
+                    what = (role, key, symbol, namespace, macro, fields, table, span, pattern, computed, is_quoted)
+                    self._found.append(Mention(*place, *what))
 
 
 def _unless_variable(unit: Unit, start: int, found: UnplacedMention) -> UnplacedMention:
@@ -241,7 +241,8 @@ def _expand(
 @lru_cache(maxsize=256)
 def _starting_like(words: frozenset[str]) -> list[re.Pattern[str]]:
     """They find at least these words. `re` skips to a fixed text far faster than to one of several letters."""
-    return [_starting_with(commonprefix(list(group))) for _, group in groupby(sorted(words), key=itemgetter(0))]
+    groups = groupby(sorted(words), key=itemgetter(0))
+    return [_starting_with(commonprefix(list(group))[:_LONGEST_PREFIX]) for _, group in groups]
 
 
 @cache

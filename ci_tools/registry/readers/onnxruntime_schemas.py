@@ -26,6 +26,7 @@ _MACRO_ENDING = r"_OPERATOR_(?:SET_)?SCHEMA(?:_ELSEWHERE)?\s*\("
 _MACRO = re.compile(_MACRO_ENDING)
 _MS_MACRO = "ONNX_MS"
 _NAME_POSITIONS = {"Input": 1, "Output": 1, "TypeConstraint": 0}  # of the name among a method's arguments
+_WITH_ARGUMENTS = frozenset((*_NAME_POSITIONS, "SetDomain", "SinceVersion", "FillUsing"))  # that are read
 _LONGEST_SCHEMA = 200_000  # characters
 
 
@@ -101,7 +102,8 @@ def _with_calls(
     context: Context, path: str, schema: OperatorSchema, tokens: list[str], *, in_helper: bool = False
 ) -> OperatorSchema:
     """The schema after the methods that these tokens call on it."""
-    for method, arguments in _methods(tokens):
+    for method, opening in _methods(tokens):
+        arguments = _arguments(tokens, opening) if method in _WITH_ARGUMENTS else []
         if method in _NAME_POSITIONS:
             name = _literal(arguments[_NAME_POSITIONS[method] :])
             schema = replace(schema, names=schema.names | {name}) if name else replace(schema, is_whole=False)
@@ -143,11 +145,11 @@ def _body(context: Context, path: str, name: str) -> list[str]:
     return []
 
 
-def _methods(tokens: list[str]) -> Iterator[tuple[str, list[list[str]]]]:
-    """Each `.name(arguments)`."""
+def _methods(tokens: list[str]) -> Iterator[tuple[str, int]]:
+    """The name of each `.name(arguments)`, and the index of its bracket."""
     for at in positions(tokens, "."):
         if tokens[at + 2 : at + 3] == ["("] and tokens[at + 1][0].isupper():
-            yield tokens[at + 1], _arguments(tokens, at + 2)
+            yield tokens[at + 1], at + 2
 
 
 def _arguments(tokens: list[str], opening: int) -> list[list[str]]:
