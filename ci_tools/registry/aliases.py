@@ -104,6 +104,8 @@ def _aliases_of(context: Context, known: list[TypeName], paths: list[str]) -> It
 
 def _names_in(context: Context, path: str, target: TypeName) -> Iterator[TypeName]:
     word = target.name.rpartition("::")[2].rpartition(" ")[2]
+    if not _has_text(context, path, word.removeprefix("*")):
+        return
     for name, is_same in _aliases_in(context, path, word):
         yield TypeName(name, target.declared, is_same and target.is_same, path)
     if target.is_same:
@@ -114,11 +116,14 @@ def _names_in(context: Context, path: str, target: TypeName) -> Iterator[TypeNam
 
 
 @fact
+def _has_text(context: Context, path: str, text: str) -> bool:
+    return text in context.tree.text(path)
+
+
+@fact
 def _functions_taking(context: Context, path: str, word: str, following: str) -> list[str]:
     """The functions with a parameter in which a type is followed by this regular expression."""
     text, ending = context.tree.text(path), word.removeprefix("*")
-    if ending not in text:
-        return []
     parameter = re.compile(rf"{ending}\b{following}", re.VERBOSE)
     if not parameter.search(text):
         return []
@@ -135,8 +140,6 @@ def _functions_taking(context: Context, path: str, word: str, following: str) ->
 def _holders_in(context: Context, path: str, word: str) -> list[str]:
     """The classes that derive from a type, or have an array of it for their values to fill."""
     text, ending = context.tree.text(path), word.removeprefix("*")
-    if ending not in text:
-        return []
     member = re.compile(rf"{ending}(?:\s+\w+\s*\[[^\];]+\]|(?:\s*,[^<>;]+)?>\s*\w+)\s*;")
     derived = re.compile(rf"\b(?:struct|class)\s+(\w+)\s*:[\w\s:]*{ending}\s*\{{")
     if not (member.search(text) or re.search(rf"{ending}\s*\{{", text)):
@@ -154,7 +157,7 @@ def _holders_in(context: Context, path: str, word: str) -> list[str]:
 def _aliases_in(context: Context, path: str, word: str) -> list[tuple[str, bool]]:
     """The aliases of a type, each with whether it is the same type. `word` may start with `*`."""
     text, ending = context.tree.text(path), word.removeprefix("*")
-    if ending not in text or not any(re.search(rf"{start}[^;()]{{0,200}}{ending}\b", text) for start in _ALIAS_STARTS):
+    if not any(re.search(rf"{start}[^;()]{{0,200}}{ending}\b", text) for start in _ALIAS_STARTS):
         return []
 
     def is_type(token: str) -> bool:
