@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ci_tools.cpp.lexer import Source
-from ci_tools.cpp.scopes import Scopes
+from ci_tools.cpp.scopes import Block, Scopes
 from ci_tools.cpp.statements import Statement, outline_of
 
 
@@ -57,14 +57,16 @@ def without_bodies(source: Source, scopes: Scopes) -> str:
     """The skeleton, with the insides of functions and initializers blanked out."""
     parts, done = [], 0
     for block in scopes.blocks:
-        if block.open >= done and block.namespace is None and not _is_type(block.head):
+        if block.open >= done and block.namespace is None and not _is_type(source, block):
             parts += [source.skeleton[done : block.open + 1], " " * (block.close - block.open - 1)]
             done = block.close
     return "".join([*parts, source.skeleton[done:]])
 
 
-def _is_type(head: str) -> bool:
-    return bool(_TYPE_HEAD.search(head, head.rfind(")") + 1))
+def _is_type(source: Source, block: Block) -> bool:
+    if source.skeleton.endswith(") ", 0, block.open):  # most functions, with no need to find their heads
+        return False
+    return bool(_TYPE_HEAD.search(block.head, block.head.rfind(")") + 1))
 
 
 def defined_names(source: Source, scopes: Scopes) -> Iterator[tuple[int, str]]:

@@ -49,7 +49,8 @@ def _wanted(context: Context, registry: str) -> dict[str, bool]:
 @fact
 def _wanted_in(context: Context, path: str, registry: str) -> Definitions:
     wanted = _wanted(context, registry)
-    return {name: places for name, places in written_in(context, path).items() if name in wanted}
+    names = [name for name in _offsets_in(context, path) if name in wanted]
+    return _places_in(context, path, *names) if names else {}
 
 
 @fact
@@ -98,15 +99,27 @@ def _by_macros(context: Context, registry: str) -> tuple[Definitions, list[str]]
 
 
 @fact
-def written_in(context: Context, path: str) -> Definitions:
+def _offsets_in(context: Context, path: str) -> dict[str, list[int]]:
     """What a file defines outside any function, without expanding its macros."""
     source = files.source(context, path)
-    names = list(defined_names(source, files.scopes(source)))
-    names += [(each.start, each.macro) for each in source.directives if each.kind == "define" and each.macro]
+    found: dict[str, list[int]] = {}
+    for offset, name in defined_names(source, files.scopes(source)):
+        found.setdefault(name, []).append(offset)
+    for name, changes in source.macro_directives.items():
+        if offsets := [each.start for each in changes if each.kind == "define"]:
+            found.setdefault(name, []).extend(offsets)
+    return found
+
+
+@fact
+def _places_in(context: Context, path: str, *names: str) -> Definitions:
+    """The definitions of these names that some configuration compiles."""
+    source, offsets = files.source(context, path), _offsets_in(context, path)
     found: Definitions = {}
-    for offset, name in names:
-        if not (guard := source.guard(offset)) or possible(guard):
-            found.setdefault(name, []).append(Place(path, *source.position(offset), guard))
+    for name in names:
+        for offset in offsets.get(name, ()):
+            if not (guard := source.guard(offset)) or possible(guard):
+                found.setdefault(name, []).append(Place(path, *source.position(offset), guard))
     return found
 
 
@@ -183,4 +196,7 @@ def halves(name: str) -> list[str]:
 def resembling(context: Context, form: Form, name: str) -> Definitions:
     """What the files define that hold the first or the second half of a name."""
     paths = list(filter(form.covers, context.tree.search(halves(name))))[:_MOST_FILES]
-    return {other: places for path in paths for other, places in written_in(context, path).items()}
+    found: Definitions = {}
+    for path in paths:
+        found |= _places_in(context, path, *_offsets_in(context, path))
+    return found
