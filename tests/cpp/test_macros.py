@@ -22,6 +22,8 @@ def expand(definitions, text, budget=1 << 20):
         (["CAT(a, b) a##b", "N 1"], "CAT(N, 2)", "N2"),
         (["CAT(a, b) a##b", "X(a, b) CAT(a, b)", "N 1"], "X(v, N)", "v1"),
         (["CAT(a, b, c) a##b##c"], "CAT(, , z) CAT(x, , z) CAT(, , )", "z xz"),
+        (["NAME(a, b) a##_v##b", "x_v1 found"], "NAME(x, 1) NAME(x y, 1)", "found x y_v1"),
+        (["F(x) [x]", "G F", "N 1"], "G N G (N)", "F 1 [1]"),
         (["S(x) #x"], r'S(a b) S("q\n")', r'"a b" "\"q\\n\""'),
         (["V(f, ...) f(0, ##__VA_ARGS__)"], "V(g) V(g, 1, 2)", "g(0) g(0, 1, 2)"),
         (["V(a, ...) a __VA_OPT__(+ __VA_ARGS__)"], "V(1) V(1, 2)", "1 1 + 2"),
