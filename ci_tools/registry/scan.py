@@ -199,11 +199,13 @@ class _Scanner:
             if found and (not guard or possible(guard)):
                 place = (unit.path, *unit.source.position(start), guard, self._form.name)
                 namespace = unit.namespace(start) if self._form.has_namespaces else ""
-                for each in found:
-                    each = each if table else _unless_variable(unit, start, each)
-                    role, key, symbol, macro, fields, pattern, computed, is_quoted = astuple(each)
-                    what = (role, key, symbol, namespace, macro, fields, table, span, pattern, computed, is_quoted)
-                    self._found.append(Mention(*place, *what))
+                found = found if table else [_unless_variable(unit, start, each) for each in found]
+                self._found += [
+                    Mention(
+                        *place, role, key, symbol, namespace, macro, fields, table, span, pattern, computed, is_quoted
+                    )
+                    for role, key, symbol, macro, fields, pattern, computed, is_quoted in map(astuple, found)
+                ]
 
 
 def _unless_variable(unit: Unit, start: int, found: UnplacedMention) -> UnplacedMention:
