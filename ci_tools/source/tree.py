@@ -80,7 +80,7 @@ class Tree:
         self._recent_texts: dict[str, str] = {}
         self._room = _KEPT_BYTES
         self._read_once: set[str] = set()
-        self.will_read_again = False  # if so, a file is kept from its first reading on
+        self.will_read_again = False  # if so, a file is kept from its first reading on, as a header always is
         self._by_suffixes: dict[tuple[str, ...], list[str]] = {}
         self._searched_by_suffixes: dict[tuple[str, ...], list[str]] = {}
 
@@ -284,7 +284,7 @@ class Tree:
             self.versions.note_unreadable(path)
             return self._give_up(path, error.strerror or str(error), "code")
         self.versions.note_read(path, status, data)
-        if not (self.will_read_again or path in self._read_once):
+        if not (self.will_read_again or path.endswith(HEADERS) or path in self._read_once):
             self._read_once.add(path)  # a run with one search would keep every file for nothing
         elif len(data) < self._room:
             self._kept[path] = data
