@@ -94,9 +94,9 @@ class ErrorJudge:
         spelling = [diagnostic, *diagnostic.expansions[:-1]][-1]  # the last expansion is that of the keyword itself
         if not self._is_own(diagnostic) or not self._is_own(spelling):
             return None
-        if f"__declspec({keyword})" in self._unit.line(spelling).replace(" ", ""):
-            return None
         known = knowledge.differences()
+        if (other_use := known.other_uses.get(keyword)) and re.search(other_use, self._unit.line(spelling)):
+            return None
         message = f"MSVC has no `{keyword}`" + (" in C without `/std:c11`" if keyword in known.c11_keywords else "")
         return Fault(diagnostic, "C2059", keyword, message, f"There, use {known.keywords[keyword]}.", True)
 

@@ -9,9 +9,15 @@ from ci_tools.source.context import Context
 _WORKFLOWS = ".github/workflows/"
 _OTHER_SERVICES = ("appveyor.yml", ".appveyor.yml", ".travis.yml", "azure-pipelines.yml", ".circleci/config.yml")
 _COMMENT = re.compile(r"(?m)(?:^|\s)#.*")
+_MARK = r"""(?xi)
+    \b vs [-_ ]? (?:{years}) \b
+  | visual [ ] studio [ ] (?: \d\d [ ] )? (?:{years}) \b
+  | (?<![\w@/]) (?:{toolsets}) \b (?!\.)     # and not the version of an action or a package
+  | \b {runner} \b
+"""
 _MARKS = {
-    2017: re.compile(r"(?i)\bvs[-_ ]?201[57]\b|visual studio (?:1[45] )?201[57]\b|\bv14[01]\b|\bwindows-2016\b"),
-    2019: re.compile(r"(?i)\bvs[-_ ]?2019\b|visual studio (?:16 )?2019\b|\bv142\b|\bwindows-2019\b"),
+    2017: _MARK.format(years="2015|2017", toolsets="v140|v141", runner="windows-2016"),
+    2019: _MARK.format(years="2019", toolsets="v142", runner="windows-2019"),
 }
 
 
@@ -37,6 +43,6 @@ def oldest_release(context: Context) -> Release:
         texts = {path: tree.text(path) for path in _OTHER_SERVICES if path in tree}
     for year, mark in _MARKS.items():
         for path, text in texts.items():
-            if mark.search(_COMMENT.sub("", text)):
+            if re.search(mark, _COMMENT.sub("", text)):
                 return Release(year, path)
     return Release(max(RELEASES))

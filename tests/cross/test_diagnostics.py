@@ -425,6 +425,7 @@ def test_a_vector_copies_a_container_whose_move_may_throw(snippet, container):
     [
         ({".travis.yml": "- name: windows-vs2017\n"}, "which `.travis.yml` names"),
         ({".github/workflows/a.yml": "runs-on: windows-2022\nrun: cmake -T v141\n"}, "workflows/a.yml` names"),
+        ({".github/workflows/a.yml": "runs-on: windows-2022\nuses: a/b@v141\nrun: get v140.2\n"}, None),
         ({".travis.yml": "# name: windows-vs2017\n"}, None),
         ({".github/workflows/a.yml": "runs-on: windows-2019\n", "appveyor.yml": "image: Visual Studio 2015\n"}, None),
     ],
@@ -463,3 +464,7 @@ def test_a_conversion_of_what_the_library_forwards(snippet):
 def test_a_stream_variable_needs_its_header(snippet, variable):
     declared = "namespace std { struct stringstream { stringstream(...); }; }\n"
     assert snippet(f"{declared}void f(int name) {{ std::stringstream {variable} }}").symbols == ["stringstream"]
+
+
+def test_asm_is_a_free_name_in_c(snippet):
+    assert snippet("int asm = 1;\nint f(void) { return asm; }\n", "", name="a.c").is_clean

@@ -51,6 +51,7 @@ class Differences(Section, frozen=True):
     absent: str
     gnu_keywords: dict[str, str]
     c11_keywords: dict[str, str]
+    other_uses: dict[str, str]
     needs_header: dict[str, str]
     sdk_headers: dict[str, str]
     sdk_macro_headers: str

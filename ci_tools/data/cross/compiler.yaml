@@ -188,6 +188,11 @@ c11-keywords:
   _Noreturn: "`__declspec(noreturn)`"
   _Generic: a function for each type
 
+# Lines in which one of those words is no keyword to MSVC.
+other-uses:
+  restrict: '__declspec\s*\(\s*restrict'
+  asm: '\basm\s*(?:[-+*.,;=)\[]|$)'
+
 # MSVC declares these only in the header named, which no other header of its libraries includes.
 needs-header:
   assert.h: assert

@@ -342,7 +342,7 @@ old-headers:
       fstream iomanip iostream limits list map memory new ostream set sstream stack stdexcept string utility vector
 
 # Headers of Microsoft's that include many standard ones.
-bring-anything: ppl.h ppltasks.h concrt.h concurrent_queue.h concurrent_vector.h comdef.h wrl.h yvals.h xstring xutility
+bring-anything: complex.h ppl.h ppltasks.h concrt.h concurrent_queue.h concurrent_vector.h comdef.h wrl.h yvals.h xstring xutility
 
 # Names in `std` that MSVC declares only from some standard on, where GCC's default or its extensions have them.
 newer-names:
