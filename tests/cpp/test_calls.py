@@ -6,3 +6,9 @@ def test_only_the_parts_with_a_name_before_a_bracket_are_kept():
     assert parts_calling(text, ["f", "g"], "\n") == "int f(int);\nint g (f(1));\ng()"
     assert parts_calling(text, ["g"], ";") == "\nint g (f(1));\nvoid\ng()"
     assert parts_calling(text, ["k"], ";") == ""
+
+
+def test_a_text_is_not_searched_once_for_each_of_very_many_names():
+    names = [f"f{number}" for number in range(1000)]
+    text = "int f1();\nint g();\n"
+    assert parts_calling(text, names, "\n") == text

@@ -85,7 +85,7 @@ def using_conflict(context: Context) -> Iterator[Finding]:
     ```
     """
     homes: dict[str, list[str]] = defaultdict(list)
-    for path, called in headers_calling(context, _names(context), leads=" \n*&"):
+    for path, called in headers_calling(context, _names(context)):
         for name in _likely_functions(context, path, *called):
             homes[name].append(path)
     for path in candidates(context, USING):

@@ -44,6 +44,21 @@ def test_using_conflict_in_one_file(validate, name, rest, expected):
 
 
 @pytest.mark.parametrize(
+    "rival",
+    [
+        "int\tf();\nvoid g() {f();}",
+        "int\tf();\nvoid g() {int i;f();}",
+        "int\rf();",
+        "int\r\nf();",
+        "int f ();",
+    ],
+)
+def test_using_conflict_counts_a_name_whatever_comes_before_it(validate, rival):
+    files = {"a.h": "namespace a { int f(); }", "b.h": f'#include "a.h"\nnamespace b {{\nusing a::f;\n{rival}\n}}'}
+    assert validate(files, select="using-conflict").symbols == ["f"]
+
+
+@pytest.mark.parametrize(
     ("files", "expected"),
     [
         ("#define MAKE_KERNEL(x) x\n#undef MAKE_KERNELS\n", ["MAKE_KERNELS"]),
