@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from ci_tools.validate.selection import Selection
 
 _RUNS_WITH = {"layout": "registry"}  # both need the index of registrations, which each process has to build
+# Its rules share little. As small batches near the end of a run, they let all processes finish at about the same time.
+_RUNS_APART = "headers"
 
 
 class Checked(NamedTuple):
@@ -75,7 +77,8 @@ def _batches(families: dict[str, str]) -> list[list[str]]:
     """The rules of a family have many facts in common, so one process runs them all."""
     batches: dict[str, list[str]] = {}
     for name, family in families.items():
-        batches.setdefault(_RUNS_WITH.get(family, family), []).append(name)
+        batch = name if family == _RUNS_APART else _RUNS_WITH.get(family, family)
+        batches.setdefault(batch, []).append(name)
     return list(batches.values())
 
 
