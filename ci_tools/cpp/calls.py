@@ -8,7 +8,7 @@ from ci_tools.source.context import Context
 from ci_tools.source.tree import HEADERS
 
 _BRACKETS = ("(", " (")
-_MOST_NAMES_APART = 30  # each takes a pass through a text, so that with more it is quicker to read all of it
+_MOST_NAMES_APART = 10  # each takes a pass through a text, so that with more it is quicker to read all of it
 
 
 def headers_calling(context: Context, names: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
