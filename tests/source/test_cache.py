@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -221,6 +222,15 @@ def test_hyperscan_and_re_agree(patterns):
     answers = [bool(with_re(text)) for text in texts]
     assert any(answers)
     assert [bool(with_hyperscan(text)) for text in texts] == answers
+
+
+def test_many_literals_match_alike_in_one_file_and_in_many():
+    literals = [*(f"kernel_{number}_cpu" for number in range(1000)), "ab,", "(a b)", "x.header.h", "\udcb2\udce2_value"]
+    patterns = list(map(re.escape, literals))
+    found = [b"my_kernel_7_cpu2", b"\r\nab,", b"f(a b)", b"x.header.h", b"\xb2\xe2_value", b" " * 300_000 + b"ab,"]
+    not_found = [b"", b"kernel_7_cuda", b"ab ,", b"x_header.h", b"_value", b" " * 300_000]
+    for files in (1, 10**6):
+        assert list(filter(search.searcher(patterns, files), found + not_found)) == found
 
 
 @pytest.mark.parametrize("files", [1, 10**6])
