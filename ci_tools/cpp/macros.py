@@ -65,7 +65,7 @@ class Expander:
     def __init__(self, lookup: Callable[[str], Macro | None], budget: Budget) -> None:
         self._lookup = lookup
         self._budget = budget
-        self._active: list[str] = []
+        self._active: dict[str, None] = {}  # the innermost last
 
     def expand(self, tokens: Sequence[str], depth: int = 0) -> list[str]:
         lookup = self._lookup
@@ -89,14 +89,14 @@ class Expander:
         return result
 
     def _enter(self, macro: Macro, body: list[str], pending: _Pending) -> None:
-        self._budget.spend(sum(map(len, body)) + len(macro.name))
-        self._active.append(macro.name)
+        self._budget.spend(len("".join(body)) + len(macro.name))
+        self._active[macro.name] = None
         pending.append(iter(body))
 
     def _leave(self, pending: _Pending) -> None:
         pending.pop()
         if pending:
-            self._active.pop()
+            self._active.popitem()
 
     def _called(self, token: str, pending: _Pending, result: list[str]) -> Macro | None:
         """The macro to expand here, if any. Tokens that are read and stay as they are go to `result`."""
