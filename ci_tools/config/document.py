@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +18,8 @@ Key = str | int
 MAX_DEPTH = 100
 MAX_NODES = 1_000_000  # with aliases expanded
 
+_ANCHOR = re.compile(r"&\S")
+
 # What editors, input methods and web pages put into YAML.
 _CAUSES = {
     "\t": "YAML is indented with spaces, not tabs.",
@@ -27,6 +30,10 @@ _CAUSES = {
 }
 _BOOLEANS = {"true": True, "false": False, "yes": True, "no": False}
 _TYPE_WORDS = {"array": "a list", "object": "a mapping", "str": "text", "int": "a whole number", "float": "a number"}
+
+
+class _NearLimit(Exception):
+    """A YAML text has to be measured before it is composed."""
 
 
 def load_builtin(file: Path, *, typed: bool = True) -> Any:
@@ -43,6 +50,9 @@ def _loader(typed: bool) -> Any:
 def compose(text: str, name: object, *, typed: bool = True) -> yaml.Node | None:
     """The node tree of a YAML text, refused if it is past the limits. Without `typed`, every scalar is text."""
     text = text.encode(errors="surrogateescape").decode(errors="replace")  # comments may be in GBK
+    if not _ANCHOR.search(text):
+        with suppress(_NearLimit, yaml.YAMLError):  # the slower way below says what is wrong
+            return _compose_if_small(text, typed)
     try:
         _check_size(text, name)
         node: yaml.Node | None = yaml.compose(text, _loader(typed))
@@ -51,6 +61,26 @@ def compose(text: str, name: object, *, typed: bool = True) -> yaml.Node | None:
         raise InputError(name, line, f"not valid YAML: {error.problem}", _likely_cause(text, line)) from error
     except yaml.YAMLError as error:
         raise InputError(name, 1, "not YAML text: it holds control characters", "Save it as UTF-8.") from error
+    return node
+
+
+def _compose_if_small(text: str, typed: bool) -> yaml.Node | None:
+    """With no aliases, one pass is enough: the composer tells its resolver of each node that it enters and leaves."""
+    depth = nodes = 0
+
+    def enter(parent: object, index: object) -> None:
+        nonlocal depth, nodes
+        depth, nodes = depth + 1, nodes + 1
+        if depth > MAX_DEPTH or nodes > MAX_NODES // 3:  # `_check_size` also counts where each collection ends
+            raise _NearLimit
+
+    def leave() -> None:
+        nonlocal depth
+        depth -= 1
+
+    loader = _loader(typed)(text)
+    loader.descend_resolver, loader.ascend_resolver = enter, leave
+    node: yaml.Node | None = loader.get_single_node()
     return node
 
 
