@@ -37,10 +37,15 @@ _lex = reusing(Source, 64)
 scopes = reusing(Scopes, 64)
 
 
+def is_past_limit(context: Context, path: str) -> bool:
+    text = context.tree.text(path)
+    return len(text) > MAX_MARKS and sum(map(text.count, "{(#/\"'")) > MAX_MARKS
+
+
 def source(context: Context, path: str) -> Source:
     """A file past the limit is empty, and is listed as unverified."""
     text = context.tree.text(path)
-    if len(text) > MAX_MARKS and sum(map(text.count, "{(#/\"'")) > MAX_MARKS:
+    if is_past_limit(context, path):
         context.unverified(
             path, f"it has more than the limit of {MAX_MARKS:,} brackets, quotes, comments and directives"
         )

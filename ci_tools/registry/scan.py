@@ -44,8 +44,11 @@ def mentions_in(context: Context, path: str) -> list[Mention]:
     present = {word for pattern in everything for word in pattern.findall(text)}
     for name, form in forms(context).items():
         types = type_names(context, form, path) if form.entries else []
-        if (types or not present.isdisjoint(words[name])) and form.covers(path):
+        has_word = not present.isdisjoint(words[name])
+        if (types or has_word) and form.covers(path):
             found += _Scanner(Unit(context, path, form.kept), form, words[name]).scan(types)
+            if has_word and files.is_past_limit(context, path):
+                found.append(Mention(path, 0, 0, "", name, "unread", (), ""))  # it may define any key
     return found
 
 

@@ -14,7 +14,7 @@ from ci_tools.cpp.names import defined_names, without_bodies
 from ci_tools.cpp.scopes import Scopes
 from ci_tools.cpp.tokens import spell
 from ci_tools.cpp.unit import Unit
-from ci_tools.cpp.words import NAME_IN_CAPITALS
+from ci_tools.cpp.words import NAME_IN_CAPITALS, words_in
 from ci_tools.registry.forms import Form, forms
 from ci_tools.registry.index import indexes
 from ci_tools.registry.model import Mention, Place
@@ -28,7 +28,7 @@ _LONGEST_NAME = 64  # characters of a name that are tried as its stem
 _MOST_CUTS = 24
 _LONGEST_GAP = 200  # between a macro call and the body that follows it
 _MOST_FILES = 100  # to read for a suggestion
-_UNREAD = ""  # the name under which a file lists the macro calls that could not be expanded
+_UNREAD = ""  # the name under which a file lists what could not be read or expanded
 
 
 def symbol(reference: Mention) -> str:
@@ -48,8 +48,10 @@ def _wanted(context: Context, registry: str) -> dict[str, bool]:
 
 @fact
 def _wanted_in(context: Context, path: str, registry: str) -> Definitions:
-    wanted = _wanted(context, registry)
-    names = [name for name in _offsets_in(context, path) if name in wanted]
+    wanted, defined = _wanted(context, registry), _offsets_in(context, path)
+    if not defined and files.is_past_limit(context, path):
+        return {_UNREAD: [Place(path, 1, 1, "")]}
+    names = [name for name in defined if name in wanted]
     return _places_in(context, path, *names) if names else {}
 
 
@@ -74,6 +76,9 @@ def _unwritten(context: Context, registry: str) -> list[str]:
 def find(context: Context, registry: str) -> tuple[Definitions, list[str]]:
     """The definitions of a registry's names, and those names of which it cannot be said that they have none."""
     written, (generated, doubtful) = _written(context, registry), _by_macros(context, registry)
+    for unread in written.get(_UNREAD, ()):
+        words = set(words_in(context.tree.text(unread.path))).difference(generated)
+        doubtful = sorted({*doubtful, *words.intersection(_unwritten(context, registry))})
     return written | generated, doubtful
 
 
@@ -158,6 +163,8 @@ def _word_stems(name: str) -> set[str]:
 @fact
 def _generated_in(context: Context, path: str, registry: str) -> Definitions:
     unit = Unit(context, path, forms(context)[registry].kept)
+    if files.is_past_limit(context, path):
+        return {_UNREAD: []}
     unit.seek(frozenset())
     outline = without_bodies(unit.source, files.scopes(unit.source))
     found: Definitions = {}

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from ci_tools.cpp.files import MAX_MARKS
+
 TABLES = 'registries: {k: {table: Entry, entry: "{$NAME, $KEY}"}}'
 MACROS = 'registries: {k: {table: Entry, entry: "{$NAME, $KEY}", definition: DEF($KEY)}}'
 OPS = "registries: {k: {definition: REG($KEY), use: USE($KEY)}}\nignore: [pattern-unmatched]"
@@ -32,6 +34,7 @@ UNDECIDED = {
         {"a.cc": "DEF(g) {}\nEntry e[] = {{0, g}, {0, f}, {}};", "lib/f.cc": "DEF(f)", ".gitmodules": "path = lib"},
     ),
     "a generated list": (OPS, {"a.cc": 'REG(g)\n#include "made.inc"\nUSE(f)'}),
+    "a source past the limit": (OPS, {"a.cc": "REG(g)\nUSE(f)", "b.cc": "REG(f)\n//" + "(" * MAX_MARKS}),
     "an enumerator": (TABLES, {"a.cc": "Entry all[] = {{Op::None, nullptr}};"}),
     "one method": ("", {"a.c": 'PyMethodDef one[] = {{"f", f}};\nvoid g() { PyCFunction_New(one, 0); }'}),
 }
@@ -52,6 +55,18 @@ def test_no_finding(check, name):
 @pytest.mark.parametrize("name", WARNED)
 def test_what_depends_on_the_build_is_a_warning(check, name):
     assert [finding["severity"] for finding in check({"kcheck.yaml": OPS} | WARNED[name])["findings"]] == ["warning"]
+
+
+@pytest.mark.parametrize("code", ["MAKE(add)", "void py_add() {}", "Function py_add = make();"])
+def test_a_source_past_the_limit_may_define_what_it_names(check, code):
+    files = {
+        "a.cc": 'Entry all[] = {{"add", py_add}, {"mul", my_mul}, {}};',
+        "b.h": "#define MAKE(x) void py_##x() {}",
+        "b.cc": f"{code}\n//" + "(" * MAX_MARKS,
+    }
+    result = check({"kcheck.yaml": TABLES} | files)
+    assert result.brief == ["entry-unresolved mul"]
+    assert "b.cc" in [item["path"] for item in result["unverified"]]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege on Windows")
