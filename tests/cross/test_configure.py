@@ -240,11 +240,14 @@ def test_folders_of_one_library_are_merged(write, tmp_path, monkeypatch):
     ]
 
 
-def test_a_check_shows_its_pragma_messages(cross):
+@pytest.mark.parametrize("source", ['#pragma message("library: none")\n', "#error library: none\n"])
+def test_a_check_prints_the_same_each_time(cross, source):
     script = """
-        try_compile(works ${CMAKE_BINARY_DIR}/probe SOURCES ${CMAKE_SOURCE_DIR}/a.cc OUTPUT_VARIABLE output)
+        try_compile(works ${CMAKE_BINARY_DIR}/probe SOURCES ${CMAKE_SOURCE_DIR}/probe.cc OUTPUT_VARIABLE output)
         if(NOT output MATCHES "library: none")
           message(FATAL_ERROR "no message")
         endif()
     """
-    assert cross({"CMakeLists.txt": LIBRARY + script, "a.cc": '#pragma message("library: none")\n'}).is_clean
+    for comment in ("# first", "# again"):
+        files = {"CMakeLists.txt": f"{LIBRARY}{script}\n{comment}", "a.cc": "", "probe.cc": source}
+        assert cross(files)["stats"] == {"sources": 1}

@@ -46,26 +46,28 @@ def _compile(options: ClOptions, system: dict[str, list[str]]) -> int:
         return _become([*command, "-c", "-o", output])
     with open(output, "wb"):
         pass
-    reads_more = options.includes or options.external_includes or options.forced_includes or b'include "' in text
-    if reads_more or b"pragma message" in text:  # which a script may look for in the output
+    if options.includes or options.external_includes or options.forced_includes or b'include "' in text:
         return _become([*command, "-fsyntax-only"])
     return _remembered([*command, "-fsyntax-only"], source, text, system["answers"][0])
 
 
 def _remembered(command: list[str], source: str, text: bytes, folder: str) -> int:
-    """Check a source that reads no header of a project's. Passing is all that CMake asks, and is the same each time."""
+    """Check a source that reads no header of a project's. Scripts look at whether it passes, and at what is printed."""
     import hashlib
 
+    assert sys.platform != "win32"
     question = ascii([word for word in command if word != source]).encode() + text
     answer = os.path.join(folder, hashlib.sha256(question).hexdigest())
-    for code in (0, 1):
-        if os.path.exists(f"{answer}.{code}"):
-            return code
+    code = next((code for code in (0, 1) if os.path.exists(f"{answer}.{code}")), None)
+    if code is None:
+        draft = f"{answer}.{os.getpid()}.draft"
+        to_draft = (os.POSIX_SPAWN_OPEN, sys.stderr.fileno(), draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        _, status = os.waitpid(os.posix_spawn(command[0], command, os.environ, file_actions=[to_draft]), 0)
+        code = os.waitstatus_to_exitcode(status)
+        os.replace(draft, f"{answer}.{code}")
     sys.stderr.flush()
-    code = os.spawnv(os.P_WAIT, command[0], command)
-    if code in (0, 1):
-        with open(f"{answer}.{code}", "wb"):
-            pass
+    with open(f"{answer}.{code}", "rb") as printed:
+        sys.stderr.buffer.write(printed.read())
     return code
 
 
