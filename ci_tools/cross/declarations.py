@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from functools import cache
 
+from ci_tools.cpp.conditions import holds
 from ci_tools.cpp.lexer import Source
 from ci_tools.cpp.words import occurrences
 from ci_tools.cross.change import ChangeSet
@@ -17,7 +18,9 @@ _DECLARATION = r"""(?x)
   | (?m: ^ [ \t]* NAME [ \t]* (?: = [^;\n]* )? , )                  # an enumerator
 """
 _OTHER_DIRECTIVE = r"\s*#(?![ \t]*define[ \t]+NAME\b)"
-_FOR_OTHER_TOOLS = re.compile(r"MINGW|GNUC|clang|_MSC_|NTDDI|WINNT|WINVER|HAVE_")
+_TESTS_THE_SDK = re.compile(r"NTDDI|WINNT|WINVER|HAVE_")
+_TESTS_THE_COMPILER = re.compile(r"MINGW|GNUC|clang|_MSC_")
+_MSVC = {"_MSC_VER": 1940, "_WIN32": 1}
 
 
 class ProjectNames:
@@ -39,8 +42,11 @@ class ProjectNames:
 
     def replaces(self, name: str) -> bool:
         """Whether it is declared for a compiler or an SDK that lacks it, so that Microsoft's may have it."""
-        guards = (Source(text).guard(offset) for text in self._texts(name) for offset in _declarations(name, text))
-        return any(map(_FOR_OTHER_TOOLS.search, guards))
+        texts = self._texts(name)
+        guards = [Source(text).guard(offset) for text in texts for offset in _declarations(name, text)]
+        if any(map(_TESTS_THE_SDK.search, guards)):
+            return True
+        return any(map(_TESTS_THE_COMPILER.search, guards)) and not any(holds(guard, _MSVC) for guard in guards)
 
     def _declaring_texts(self, name: str) -> list[str]:
         with self._searching:

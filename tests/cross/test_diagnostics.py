@@ -468,3 +468,9 @@ def test_a_stream_variable_needs_its_header(snippet, variable):
 
 def test_asm_is_a_free_name_in_c(snippet):
     assert snippet("int asm = 1;\nint f(void) { return asm; }\n", "", name="a.c").is_clean
+
+
+def test_a_macro_that_the_project_defines_for_every_compiler_is_its_own(snippet):
+    header = "#ifdef __GNUC__\n#define MUST_USE __attribute__((warn_unused_result))\n#else\n#define MUST_USE\n#endif\n"
+    found = snippet("#include <windows.h>\nMUST_USE int f();\n", files={"attributes.h": header})
+    assert found.symbols == ["MUST_USE"]
