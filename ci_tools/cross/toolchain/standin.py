@@ -55,15 +55,15 @@ def _remembered(command: list[str], source: str, text: bytes, folder: str) -> in
     """Check a source that reads no header of a project's. Scripts look at whether it passes, and at what is printed."""
     import hashlib
 
-    assert sys.platform != "win32"
     question = ascii([word for word in command if word != source]).encode() + text
     answer = os.path.join(folder, hashlib.sha256(question).hexdigest())
     code = next((code for code in (0, 1) if os.path.exists(f"{answer}.{code}")), None)
     if code is None:
+        import subprocess
+
         draft = f"{answer}.{os.getpid()}.draft"
-        to_draft = (os.POSIX_SPAWN_OPEN, sys.stderr.fileno(), draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
-        _, status = os.waitpid(os.posix_spawn(command[0], command, os.environ, file_actions=[to_draft]), 0)
-        code = os.waitstatus_to_exitcode(status)
+        with open(draft, "wb") as file:
+            code = subprocess.call(command, stderr=file)
         os.replace(draft, f"{answer}.{code}")
     sys.stderr.flush()
     with open(f"{answer}.{code}", "rb") as printed:
