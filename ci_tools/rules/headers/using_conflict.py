@@ -25,8 +25,8 @@ from ci_tools.source.tree import HEADERS
 
 _HEAD = re.compile(
     r"""[\n{;]
-    (?: [ ]{0,8}+ (?! return\b | else\b | explicit\b )  # hardly indented, and no statement of a function
-        (?: [\w:<>,]++ [ *&]++ (?!\() |(?!))++         # specifiers and the result's type
+    (?: [ \t]{0,8}+ (?! return\b | else\b | explicit\b )  # hardly indented, and no statement of a function
+        (?: [\w:<>,]++ [ \t*&]++ (?!\() |(?!))++         # specifiers and the result's type
     |(?!))?+
     (\w++) [ ]? \(""",
     re.VERBOSE,

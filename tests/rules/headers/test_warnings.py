@@ -48,6 +48,8 @@ def test_using_conflict_in_one_file(validate, name, rest, expected):
     [
         "int\tf();\nvoid g() {f();}",
         "int\tf();\nvoid g() {int i;f();}",
+        "int\tf();",
+        "\tint f();",
         "int\rf();",
         "int\r\nf();",
         "int f ();",
