@@ -20,7 +20,7 @@ _DECLARATION = r"""(?x)
 _OTHER_DIRECTIVE = r"\s*#(?![ \t]*define[ \t]+NAME\b)"
 _TESTS_THE_SDK = re.compile(r"NTDDI|WINNT|WINVER|HAVE_")
 _TESTS_THE_COMPILER = re.compile(r"MINGW|GNUC|clang|_MSC_")
-_MSVC = {"_MSC_VER": 1940, "_WIN32": 1}
+_MSVC = {"_MSC_VER": 1940, "_MSC_FULL_VER": 194033811, "_MSC_EXTENSIONS": 1, "_MSC_BUILD": 1, "_WIN32": 1}
 
 
 class ProjectNames:

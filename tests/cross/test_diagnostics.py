@@ -146,6 +146,7 @@ DOUBTS = [
     "struct S {}; void f(S&); void g() { f(S()); }",
     "enum E { a }; struct S { E e; } s = {5};",
     "using namespace stdext;",
+    "#include <windows.h>\n#if _MSC_FULL_VER < 190000000\nint NewFunction();\n#endif\nint a = NewFunction();",
     "#include <memory>\nstruct A {}; struct S { S(A&); };\nauto s = std::make_unique<S>(A());",
     "#include <string>\nchar a[sizeof(std::string) == 32 ? 1 : -1];",
     "#include <string>\nvoid f(std::string::const_iterator) {}\nvoid f(std::string_view::iterator) {}",
@@ -467,7 +468,8 @@ def test_a_stream_variable_needs_its_header(snippet, variable):
 
 
 def test_asm_is_a_free_name_in_c(snippet):
-    assert snippet("int asm = 1;\nint f(void) { return asm; }\n", "", name="a.c").is_clean
+    assert snippet("int asm = 1;\nint f(void) { return asm > 1; }\n", "", name="a.c").is_clean
+    assert snippet('#define ASM asm\nvoid f() { ASM("nop"); }\n').symbols == ["asm"]
 
 
 def test_a_macro_that_the_project_defines_for_every_compiler_is_its_own(snippet):

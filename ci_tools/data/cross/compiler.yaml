@@ -191,7 +191,7 @@ c11-keywords:
 # Lines in which one of those words is no keyword to MSVC.
 other-uses:
   restrict: '__declspec\s*\(\s*restrict'
-  asm: '\basm\s*(?:[-+*.,;=)\[]|$)'
+  asm: '\basm\b(?!\s*(?:[({]|_*volatile|goto|inline|\\?$))'
 
 # MSVC declares these only in the header named, which no other header of its libraries includes.
 needs-header:
