@@ -5,11 +5,10 @@ import difflib
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from functools import cache
-from itertools import accumulate
 
 from ci_tools.cpp.lexer import Source
 from ci_tools.cpp.words import words_in
-from ci_tools.files import decode, with_lf
+from ci_tools.files import decode, line_starts, with_lf
 from ci_tools.findings import Finding
 from ci_tools.source.history import MergeBase
 from ci_tools.source.tree import Tree
@@ -50,7 +49,7 @@ class ChangeSet:
     def new_words(self, path: str) -> set[str]:
         """The names in the code of a file's new or edited lines."""
         lexed = Source(self._tree.text(path))
-        starts = [0, *accumulate(len(line) + 1 for line in lexed.text.split("\n"))]
+        starts = [*line_starts(lexed.text), len(lexed.text)]
         lines = (lexed.skeleton[starts[number - 1] : starts[number]] for number in self.lines(path))
         return {word for line in lines for word in words_in(line)}
 
