@@ -182,14 +182,20 @@ class CrossRun:
             return
         paths = [path for path in paths if path in build.left_out and not build.commands_of(path)]
         units = self._compile(self._compiler, [build.left_out[path] for path in paths])
-        faulty = [unit for unit in units.values() if unit.findings]
-        old_compiler = self._old_compiler() if faulty else None
-        old = {unit.command: self._old_command(unit, old_compiler, change) for unit in faulty} if old_compiler else {}
-        old_units = self._compile(old_compiler, filter(None, old.values()), _OLD_TITLE) if old_compiler else {}
-        sound = {command for command, unit in old_units.items() if unit.is_sound}
         for command, unit in units.items():
-            if not unit.doubt and (not unit.findings or old.get(command) in sound):
+            if not unit.doubt and not unit.findings:
                 self._units[command] = unit
+        faulty = [unit for unit in units.values() if unit.findings and not unit.doubt]
+        self._units |= {unit.command: unit for unit in self._sound_before(faulty, change)}
+
+    def _sound_before(self, units: list[CheckedUnit], change: ChangeSet) -> list[CheckedUnit]:
+        """Those whose source compiled at the merge base."""
+        old_compiler = self._old_compiler() if units else None
+        if not old_compiler:
+            return []
+        old_commands = {unit: old for unit in units if (old := self._old_command(unit, old_compiler, change))}
+        old_units = self._compile(old_compiler, old_commands.values(), _OLD_TITLE)
+        return [unit for unit, old in old_commands.items() if old_units[old].is_sound]
 
     def _next_includer(self, header: str, candidates: Iterator[str]) -> str | None:
         source = next(candidates, None)
