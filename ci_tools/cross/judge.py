@@ -164,8 +164,12 @@ class CheckedUnit:
 
     def _missing_includes(self, file: str) -> Iterator[Fault]:
         names = standard_names(self._compiler.text(file))
-        for name, header, pattern, compiler in self._missing if names else ():
-            for place in self._kept_matches(file, pattern)[:1] if name in names else ():
+        if not names:
+            return
+        for name, header, pattern, compiler in self._missing:
+            if name not in names:
+                continue
+            for place in self._kept_matches(file, pattern)[:1]:
                 message = f"`std::{name}` is not declared: with {compiler}, no included header brings in `<{header}>`"
                 yield Fault(place, "C2039", name, message, f"Include `<{header}>`.")
 
